@@ -99,7 +99,8 @@ func (r *rule) matchAt(text string, at int) (whole, value span, ok bool) {
 	}
 	input := text[max(base, 0):end]
 	if base < 0 {
-		base, input = -1, "\n"+input
+		// The start of the text reads as the start of any other line.
+		input = strings.Repeat("\n", -base) + input
 	}
 	groups := r.compiled().FindStringSubmatchIndex(input)
 	if groups == nil {
