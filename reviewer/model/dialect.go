@@ -84,7 +84,7 @@ func (d dialect) request(model string, req Request) openai.ChatCompletionRequest
 	chat := openai.ChatCompletionRequest{Model: model}
 	switch d.tokenCap {
 	case maxTokens:
-		chat.MaxTokens = req.MaxTokens
+		chat.MaxTokens = req.MaxTokens //nolint:staticcheck // Deprecated by OpenAI, yet the only name some servers read.
 	case maxCompletionTokens:
 		chat.MaxCompletionTokens = req.MaxTokens
 	}

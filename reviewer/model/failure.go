@@ -23,6 +23,9 @@ func failureIn(status int, header http.Header, body []byte) *Error {
 		raw = body
 	}
 	detail, code := describe(raw)
+	if status/100 == 3 {
+		detail = "redirects are not followed; correct the base URL"
+	}
 	if succeeded {
 		status = 0
 		if code >= 400 && code < 600 {
@@ -91,7 +94,7 @@ func describe(raw []byte) (detail string, code int) {
 // kindOf takes status 0 for an error that came inside a 200 without a code.
 func kindOf(status int, said string) Kind {
 	switch {
-	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired:
+	case status/100 == 3, status == http.StatusUnauthorized, status == http.StatusPaymentRequired:
 		return Rejected
 	case status == http.StatusRequestEntityTooLarge, containsAny(said,
 		"context_length_exceeded", "context window", "context length", "context size", "exceed_context_size",
