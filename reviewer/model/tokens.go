@@ -34,17 +34,17 @@ func truncated(req Request, read int) bool {
 		return true
 	}
 	// A slight cut stays above that bound, but leaves the count at the window's size.
-	const slack = 4
-	for window := 2048; window <= read+slack; window *= 2 {
-		if read <= window+slack {
-			return (len(req.System)+len(req.User))/4 > read+4*slack
+	const below, above, margin = 1, 3, 16
+	for window := 2048; window <= read+below; window *= 2 {
+		if read <= window+above {
+			return (len(req.System)+len(req.User))/4 > read+margin
 		}
 	}
 	return false
 }
 
-// fewestTokens is a count that no tokenizer goes below. It rests on words and
-// lines, which tokens do not span, since indentation and rulers shrink to almost nothing.
+// fewestTokens is a lower bound, about half of a usual count. It rests on words and
+// lines, which tokens seldom span, since indentation and rulers shrink to almost nothing.
 func fewestTokens(text string) int {
 	pieces, ideographs := 0, 0
 	inWord, inLine := false, false
@@ -58,5 +58,5 @@ func fewestTokens(text string) int {
 		}
 		inWord, inLine = letter, letter || inLine && r != '\n'
 	}
-	return min(pieces+ideographs/3, len(text)/5) * 9 / 10
+	return min(pieces+ideographs/3, len(text)/5)
 }
