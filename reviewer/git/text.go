@@ -1,0 +1,106 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxFileBytes bounds a file that is read.
+const MaxFileBytes = 16 << 20
+
+// Text is a file's content.
+type Text struct {
+	// Lines have no line ends or byte order mark. A binary or too large file has none.
+	Lines []string
+	// Binary takes more than a NUL byte, or adding one would hide a file's code.
+	Binary   bool
+	TooLarge bool
+	CRLF     bool
+	Bytes    int
+
+	recoded bool // git counts this file's lines differently
+}
+
+// Decode reads a file as people save it. It keeps no reference to data.
+func Decode(data []byte) Text {
+	text := Text{Bytes: len(data)}
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if bytes.IndexByte(decoded, 0) >= 0 && !utf8.Valid(decoded) {
+		text.Binary = true
+		return text
+	}
+	text.recoded = bytes.IndexByte(data, 0) >= 0
+	if len(decoded) == 0 {
+		return text
+	}
+	text.Lines = strings.Split(strings.TrimSuffix(string(decoded), "\n"), "\n")
+	for i, line := range text.Lines {
+		if bare, ok := strings.CutSuffix(line, "\r"); ok {
+			text.Lines[i], text.CRLF = bare, true
+		}
+	}
+	return text
+}
+
+// String joins the lines again.
+func (t Text) String() string { return strings.Join(t.Lines, "\n") }
+
+func (r *Repo) eachBlob(ctx context.Context, blobs []string, visit func(i int, text Text) error) error {
+	if len(blobs) == 0 {
+		return nil
+	}
+	if err := r.need(ctx, blobs); err != nil {
+		return err
+	}
+	return r.git("cat-file", "--batch=%(objectsize)", "--buffer").reading(blobs).stream(ctx, func(out io.Reader) error {
+		in := bufio.NewReaderSize(out, 64<<10)
+		var buffer bytes.Buffer
+		for i, blob := range blobs {
+			text, err := readBlob(in, &buffer)
+			if err != nil {
+				return fmt.Errorf("blob %s: %w", blob, err)
+			}
+			if err := visit(i, text); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func readBlob(in *bufio.Reader, buffer *bytes.Buffer) (Text, error) {
+	header, err := in.ReadString('\n')
+	if err != nil {
+		return Text{}, err
+	}
+	size, err := strconv.Atoi(strings.TrimSpace(header))
+	if err != nil {
+		return Text{}, fmt.Errorf("git answered %q", strings.TrimSpace(header))
+	}
+	keep := size
+	if size > MaxFileBytes {
+		keep = 8 << 10 // enough to tell a film from a program's source
+	}
+	buffer.Reset()
+	buffer.Grow(keep + bytes.MinRead)
+	if _, err := io.CopyN(buffer, in, int64(keep)); err != nil {
+		return Text{}, err
+	}
+	if _, err := in.Discard(size - keep + 1); err != nil {
+		return Text{}, err
+	}
+	text := Decode(buffer.Bytes())
+	if keep < size {
+		text = Text{Binary: text.Binary, TooLarge: true, Bytes: size}
+	}
+	return text, nil
+}

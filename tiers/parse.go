@@ -1,0 +1,90 @@
+package tiers
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+)
+
+// MaxPolicyBytes bounds a policy file.
+const MaxPolicyBytes = 256 << 10
+
+// PolicyError is a fault in a policy file.
+type PolicyError struct {
+	Path    string
+	Line    int
+	Message string
+}
+
+func (e *PolicyError) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Message) }
+
+const quoteHint = `put quotes around a value that starts with *, !, @ or {`
+
+// ParsePolicy reads the lines of the policy file at path. Its errors are all
+// *PolicyError.
+func ParsePolicy(path string, lines []string) (*Policy, error) {
+	text := strings.Join(lines, "\n") + "\n"
+	p := &Policy{Path: path, Digest: Digest(text), lines: map[string]int{}}
+	if len(text) > MaxPolicyBytes {
+		return nil, p.errorAt("", "the policy is larger than %d KiB", MaxPolicyBytes>>10)
+	}
+	file, err := parser.ParseBytes([]byte(text), 0)
+	if err != nil {
+		return nil, syntaxError(path, lines, err)
+	}
+	docs := slices.DeleteFunc(file.Docs, func(doc *ast.DocumentNode) bool {
+		return doc.Body == nil || doc.Body.Type() == ast.DirectiveType
+	})
+	if len(docs) > 1 {
+		return nil, &PolicyError{path, lineOf(docs[1].Body), "a second YAML document starts here; a policy is one"}
+	}
+	for _, doc := range docs {
+		b := binder{policy: p, anchors: map[string]ast.Node{}}
+		if err := b.bind(doc.Body, reflect.ValueOf(p).Elem(), ""); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.settle(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func syntaxError(path string, lines []string, err error) error {
+	fault := &PolicyError{path, 1, err.Error()}
+	if at, ok := errors.AsType[yaml.Error](err); ok && at.GetToken() != nil {
+		fault.Line, fault.Message = at.GetToken().Position.Line, at.GetMessage()
+	}
+	fault.Message = "not valid YAML: " + fault.Message
+	if fault.Line >= 1 && fault.Line <= len(lines) && strings.ContainsAny(lines[fault.Line-1], "*!@") {
+		fault.Message += "; " + quoteHint
+	}
+	return fault
+}
+
+// settle refuses what is well formed but cannot be meant, then fills in defaults.
+func (p *Policy) settle() error {
+	for key, n := range map[string]int{"limits.rounds": p.Limits.Rounds, "limits.tokens_per_pr": p.Limits.TokensPerPR} {
+		if _, written := p.lines[key]; written && n < 1 {
+			return p.errorAt(key, "%s must be at least 1", key)
+		}
+	}
+	if len(p.Owners) > 1 && slices.Contains(p.Owners, CodeOwners) {
+		return p.errorAt("owners", "owners is either codeowners or a list of people and teams, not both")
+	}
+	if err := p.settleChecks(); err != nil {
+		return err
+	}
+	p.fillDefaults()
+	return nil
+}
+
+func (p *Policy) errorAt(key, format string, args ...any) error {
+	return &PolicyError{p.Path, p.Line(key), fmt.Sprintf(format, args...)}
+}

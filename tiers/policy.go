@@ -1,0 +1,162 @@
+package tiers
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// PolicyPaths are the places a policy may be kept; the first that exists counts.
+var PolicyPaths = []string{".github/tiergate.yml", ".github/tiergate.yaml"}
+
+// Policy is a repository's .github/tiergate.yml with its defaults filled in.
+type Policy struct {
+	DefaultTier   Tier                `yaml:"default_tier"`
+	Tiers         map[Tier]TierPolicy `yaml:"tiers"`
+	Exclude       Globs               `yaml:"exclude"`
+	Rules         Globs               `yaml:"rules"`
+	Owners        []Owner             `yaml:"owners"`
+	Checks        []Check             `yaml:"checks"`
+	Limits        Limits              `yaml:"limits"`
+	GatedBranches Globs               `yaml:"gated_branches"`
+	TrustedBots   []string            `yaml:"trusted_bots"`
+	Solo          *bool               `yaml:"solo"`
+	Confirm       Confirm             `yaml:"confirm"`
+	Mode          Mode                `yaml:"mode"`
+	Matrix        MatrixPlace         `yaml:"matrix"`
+
+	// Path is the file the policy came from, or empty for the built-in one.
+	Path string `yaml:"-"`
+	// Digest changes whenever the file's text does.
+	Digest string `yaml:"-"`
+
+	builtinPaths bool
+	lines        map[string]int
+}
+
+// TierPolicy is what one tier covers and demands.
+type TierPolicy struct {
+	Paths      Globs                  `yaml:"paths"`
+	Approvals  int                    `yaml:"approvals"`
+	Review     Review                 `yaml:"review"`
+	Dimensions map[Dimension]Level    `yaml:"dimensions"`
+	Checklist  map[Dimension][]string `yaml:"checklist"`
+}
+
+// Limits say when the work goes back to a person.
+type Limits struct {
+	Rounds      int `yaml:"rounds"`
+	TokensPerPR int `yaml:"tokens_per_pr"`
+}
+
+// Owner is a login, an "org/team", or CodeOwners, without the "@".
+type Owner string
+
+// CodeOwners takes each path's owners from the CODEOWNERS file.
+const CodeOwners Owner = "codeowners"
+
+var ownerForm = regexp.MustCompile(`^[\w-]+(/[\w.-]+)?$`)
+
+// UnmarshalText accepts an owner with or without its "@".
+func (o *Owner) UnmarshalText(text []byte) error {
+	name := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(string(text)), "@"))
+	if !ownerForm.MatchString(name) {
+		return fmt.Errorf(`%q is not an owner; write "@login", "@org/team" or codeowners`, text)
+	}
+	*o = Owner(name)
+	return nil
+}
+
+// Confirm is what makes an owner's decision count.
+type Confirm string
+
+// The ways to confirm.
+const (
+	ByComment Confirm = "comment"
+	ByButton  Confirm = "button"
+)
+
+// UnmarshalText accepts any letter case.
+func (c *Confirm) UnmarshalText(text []byte) error {
+	return choose(c, "confirm", text, []Confirm{ByComment, ByButton})
+}
+
+// Mode says whether the check gates the merge.
+type Mode string
+
+// The modes.
+const (
+	Enforce Mode = "enforce"
+	Observe Mode = "observe"
+)
+
+// UnmarshalText accepts any letter case.
+func (m *Mode) UnmarshalText(text []byte) error {
+	return choose(m, "mode", text, []Mode{Enforce, Observe})
+}
+
+// MatrixPlace is where on a pull request the matrix goes.
+type MatrixPlace string
+
+// The places for the matrix.
+const (
+	InBody    MatrixPlace = "body"
+	InComment MatrixPlace = "comment"
+)
+
+// UnmarshalText accepts any letter case.
+func (m *MatrixPlace) UnmarshalText(text []byte) error {
+	return choose(m, "matrix", text, []MatrixPlace{InBody, InComment})
+}
+
+// Level is what tier t asks of dimension d.
+func (p *Policy) Level(t Tier, d Dimension) Level { return p.Tiers[t].Dimensions[d] }
+
+// Asked lists the dimensions that the model is asked about at tier t.
+func (p *Policy) Asked(t Tier) []Dimension {
+	if p.Tiers[t].Review == NoReview {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(Dimensions), func(d Dimension) bool { return p.Level(t, d) == Off })
+}
+
+// Blocks reports whether f, while open, stops the merge of a file at tier t.
+func (p *Policy) Blocks(t Tier, f Finding) bool {
+	if f.AlwaysBlocks {
+		return true
+	}
+	// A team that has written no policy has agreed to no standard beyond working, safe code.
+	if p.Path == "" && f.Source == FromModel && f.Dimension != Security && f.Dimension != Reliability {
+		return false
+	}
+	return p.Level(t, f.Dimension).Blocks(f.Severity)
+}
+
+// Trusts reports whether login is listed under trusted_bots.
+func (p *Policy) Trusts(login string) bool {
+	bare := func(s string) string {
+		return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(s), "@"), "[bot]")
+	}
+	return slices.ContainsFunc(p.TrustedBots, func(bot string) bool { return bare(bot) == bare(login) })
+}
+
+// Gates reports whether pull requests into branch are gated.
+func (p *Policy) Gates(branch, defaultBranch string) bool {
+	if len(p.GatedBranches) == 0 {
+		return branch == defaultBranch
+	}
+	return p.GatedBranches.Match(branch)
+}
+
+// Line is where a key such as "checks[2].paths" stands in the policy file. For
+// a key that was not written it is the line of the nearest enclosing one.
+func (p *Policy) Line(key string) int {
+	for key != "" {
+		if line, ok := p.lines[key]; ok {
+			return line
+		}
+		key = key[:max(strings.LastIndexAny(key, ".["), 0)]
+	}
+	return 1
+}
