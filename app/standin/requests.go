@@ -63,8 +63,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	time.Sleep(s.options.Latency)
 
 	// github.com has one host for the API and another for git and pages. Here the path tells them apart.
-	parts := append(strings.SplitN(r.URL.Path, "/", 4)[1:], "", "", "")
-	owner, name, rest := parts[0], parts[1], parts[2]
+	owner, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	name, rest, _ := strings.Cut(rest, "/")
 	request := Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.RawQuery}
 	handle := s.serveAPI
 	switch {
