@@ -62,6 +62,9 @@ func (b *binder) bind(node ast.Node, into reflect.Value, key string) error {
 		into = into.Elem()
 	}
 	_, isText := into.Addr().Interface().(encoding.TextUnmarshaler)
+	if _, inline := node.(*ast.MappingNode); inline && into.Type() == reflect.TypeFor[Adapter]() {
+		isText = false
+	}
 	switch kind := into.Kind(); {
 	case !isText && kind == reflect.Slice:
 		return b.bindList(node, into, key)

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Decide gives the verdict on an assessed change. It costs nothing, so it runs
-// again whenever a person decides something.
-func Decide(a Assessment, decisions []Decision) Report {
+// again whenever a person decides something or a CI check ends.
+func Decide(a Assessment, decisions []Decision, ci CI) Report {
 	r := Report{
 		Version: ReportVersion, Base: a.Base, Head: a.Head, Usage: a.Usage,
 		Files: append([]File{}, a.Files...), Rules: append([]RuleFile{}, a.Rules...),
@@ -19,9 +20,13 @@ func Decide(a Assessment, decisions []Decision) Report {
 
 	d := deciding{Assessment: a, report: &r, decisions: decisions, change: ChangeDigest(a.Files), used: map[int]bool{}}
 	d.waive()
+	d.vouch()
 	d.requireApprovals()
+	d.requireScope()
+	d.requireEvidence(ci)
+	d.proveClaims()
 	d.countRounds()
-	r.Matrix = matrix(a, r.Findings)
+	r.Matrix = matrix(a, r)
 	r.Verdict = verdict(r)
 	d.override()
 	d.listDecisions()
@@ -65,7 +70,13 @@ func weigh(a Assessment, overall Tier) []Finding {
 	}
 	findings := append([]Finding{}, a.Findings...)
 	for i, f := range findings {
-		findings[i].Blocking = a.Policy.Blocks(cmp.Or(tierOf[f.Path], overall), f)
+		tier := cmp.Or(tierOf[f.Path], overall)
+		if f.Source == FromContract && strings.HasPrefix(f.Rule, ContractRules) {
+			tier = overall
+		}
+		// A bot that bumps versions writes no plans.
+		excused := a.Routine && f.Source == FromContract && strings.HasPrefix(f.Rule, RequiredRules)
+		findings[i].Blocking = a.Policy.Blocks(tier, f) && !excused
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(falseFirst(!a.Blocking, !b.Blocking), b.Severity.Rank()-a.Severity.Rank(),
@@ -82,6 +93,9 @@ func (d *deciding) waive() {
 		byCode[f.Code] = append(byCode[f.Code], i)
 	}
 	for n, decision := range d.decisions {
+		if decision.Kind != Waive && decision.Kind != Dismiss {
+			continue
+		}
 		for _, subject := range decision.Findings {
 			same := byCode[subject.Code]
 			at := slices.IndexFunc(same, func(i int) bool { return findings[i].ID == subject.ID })
@@ -131,6 +145,8 @@ func verdict(r Report) Verdict {
 		return Incomplete
 	case stopped(NeedsOwner):
 		return NeedsOwner
+	case stopped(Pending):
+		return Pending
 	}
 	return Passed
 }

@@ -12,6 +12,8 @@ const (
 	Approve  Kind = "approve"
 	Continue Kind = "continue"
 	Override Kind = "override"
+	// Verified is an owner's word that a claim holds.
+	Verified Kind = "verified"
 	// Dismiss is a maintainer's thumbs-down. It has no effect on a blocker.
 	Dismiss Kind = "dismiss"
 )
@@ -28,7 +30,7 @@ type Decision struct {
 	// From is the other pull request on which the decision was made, if any.
 	From int `json:"from_pull_request,omitempty"`
 
-	// Findings are what a waiver or a dismissal covers.
+	// Findings are what a waiver or a dismissal covers, or the claims that were verified.
 	Findings []Subject `json:"findings,omitempty"`
 	// Tier and Paths are a confirmed tier and the files it was confirmed for.
 	Tier  Tier     `json:"tier,omitempty"`
@@ -42,7 +44,7 @@ type Decision struct {
 	Tokens int `json:"tokens,omitempty"`
 }
 
-// Subject is a finding as it was when someone decided on it.
+// Subject is a finding or a claim as it was when someone decided on it.
 type Subject struct {
 	ID   string `json:"id"`
 	Path string `json:"path"`

@@ -33,6 +33,7 @@ func (p *Policy) fillDefaults() {
 	p.Confirm = cmp.Or(p.Confirm, ByComment)
 	p.Mode = cmp.Or(p.Mode, Enforce)
 	p.Matrix = cmp.Or(p.Matrix, InBody)
+	p.Contract.fillDefaults()
 
 	written := p.Tiers
 	p.Tiers = make(map[Tier]TierPolicy, len(All))

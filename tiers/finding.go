@@ -5,8 +5,9 @@ type Source string
 
 // The sources.
 const (
-	FromCheck Source = "check"
-	FromModel Source = "model"
+	FromCheck    Source = "check"
+	FromModel    Source = "model"
+	FromContract Source = "contract"
 )
 
 // Status is where a finding stands.

@@ -26,15 +26,20 @@ type Cell struct {
 	Evidence string `json:"evidence"`
 }
 
-func matrix(a Assessment, findings []Finding) []Cell {
+func matrix(a Assessment, r Report) []Cell {
 	cells := make([]Cell, len(Dimensions))
 	for i, d := range Dimensions {
-		cells[i] = cell(a, d, where(findings, func(f Finding) bool { return f.Dimension == d }))
+		cells[i] = cell(a, r, d)
 	}
 	return cells
 }
 
-func cell(a Assessment, d Dimension, findings []Finding) Cell {
+func cell(a Assessment, r Report, d Dimension) Cell {
+	findings := where(r.Findings, func(f Finding) bool { return f.Dimension == d })
+	proofs := where(r.Evidence, func(p Proof) bool { return p.Dimension == d })
+	unproved := len(where(r.Claims, func(c Claim) bool {
+		return d == Reliability && c.Status != ClaimVerified && c.Status != ClaimWithdrawn
+	}))
 	var required, read int
 	for _, f := range a.Files {
 		if f.Due && a.Policy.Level(f.Tier, d) != Off {
@@ -63,18 +68,24 @@ func cell(a Assessment, d Dimension, findings []Finding) Cell {
 	say(read < required, fmt.Sprintf("%d of %s not reviewed", required-read, Count(required, "file")))
 	say(read == required && read > 0, Count(read, "file")+" reviewed")
 	say(checks > 0, Count(checks, "machine check")+" run")
+	say(unproved > 0, Count(unproved, "claim")+" not verified")
+	var failed, missing bool
+	for _, p := range proofs {
+		evidence = append(evidence, fmt.Sprintf("CI %s %s", p.Check, p.Status))
+		failed, missing = failed || p.Status == ProofFailed, missing || p.Status != ProofSucceeded
+	}
 
 	status := CellNotRequired
 	switch {
-	case blocking > 0:
+	case blocking > 0 || failed:
 		status = CellFailed
-	case read < required || unknown:
+	case read < required || unknown || missing || unproved > 0:
 		status = CellNotAssessed
 	case advisory > 0:
 		status = CellAdvisory
 	case waived > 0:
 		status = CellWaived
-	case read > 0:
+	case read > 0 || len(proofs) > 0:
 		status = CellPassed
 	}
 	return Cell{d, status, strings.Join(evidence, ", ")}

@@ -1,6 +1,7 @@
 package tiers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -79,6 +80,9 @@ func (p *Policy) settle() error {
 		return p.errorAt("owners", "owners is either codeowners or a list of people and teams, not both")
 	}
 	if err := p.settleChecks(); err != nil {
+		return err
+	}
+	if err := cmp.Or(p.settleEvidence(), p.settleAdapter()); err != nil {
 		return err
 	}
 	p.fillDefaults()

@@ -34,7 +34,7 @@ func (p *Policy) Guard(file string) string {
 		return "CODEOWNERS"
 	case Globs{".github/workflows", ".github/actions"}.Match(strings.ToLower(file)):
 		return "CI configuration"
-	case is("init.sh"):
+	case p.setsUpEnvironment(file):
 		return "the environment script"
 	case p.checkInputs().Match(file):
 		return "a check's rules"

@@ -18,6 +18,8 @@ type Policy struct {
 	Rules         Globs               `yaml:"rules"`
 	Owners        []Owner             `yaml:"owners"`
 	Checks        []Check             `yaml:"checks"`
+	Evidence      []Evidence          `yaml:"evidence"`
+	Contract      ContractPolicy      `yaml:"contract"`
 	Limits        Limits              `yaml:"limits"`
 	GatedBranches Globs               `yaml:"gated_branches"`
 	TrustedBots   []string            `yaml:"trusted_bots"`
@@ -126,6 +128,9 @@ func (p *Policy) Blocks(t Tier, f Finding) bool {
 	if f.AlwaysBlocks {
 		return true
 	}
+	if f.Source == FromContract && strings.HasPrefix(f.Rule, WeakenedRules) {
+		return p.blocksWeakened(t, f)
+	}
 	// A team that has written no policy has agreed to no standard beyond working, safe code.
 	if p.Path == "" && f.Source == FromModel && f.Dimension != Security && f.Dimension != Reliability {
 		return false
@@ -135,10 +140,11 @@ func (p *Policy) Blocks(t Tier, f Finding) bool {
 
 // Trusts reports whether login is listed under trusted_bots.
 func (p *Policy) Trusts(login string) bool {
-	bare := func(s string) string {
-		return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(s), "@"), "[bot]")
-	}
-	return slices.ContainsFunc(p.TrustedBots, func(bot string) bool { return bare(bot) == bare(login) })
+	return slices.ContainsFunc(p.TrustedBots, func(bot string) bool { return bareLogin(bot) == bareLogin(login) })
+}
+
+func bareLogin(login string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(login), "@"), "[bot]")
 }
 
 // Gates reports whether pull requests into branch are gated.

@@ -12,6 +12,7 @@ const (
 	Blocked    Verdict = "blocked"
 	Incomplete Verdict = "incomplete"
 	NeedsOwner Verdict = "needs_owner"
+	Pending    Verdict = "pending"
 )
 
 // Coverage is how far a file was examined.
@@ -89,6 +90,7 @@ type Assessment struct {
 	Rules      []RuleFile
 	Checks     []CheckRun
 	Findings   []Finding
+	Contract   Contract
 	// Stops are the reasons for which something was not assessed.
 	Stops []Stop
 	Notes []string
@@ -117,6 +119,9 @@ type Report struct {
 	Matrix     []Cell     `json:"matrix"`
 	Stops      []Stop     `json:"stops"`
 	Override   *Decision  `json:"override"`
+	Claims     []Claim    `json:"claims,omitempty"`
+	Evidence   []Proof    `json:"evidence,omitempty"`
+	Plans      []Plan     `json:"plans,omitempty"`
 	// Decisions are those that bear on this change.
 	Decisions []Decision `json:"decisions,omitempty"`
 	Rounds    []Round    `json:"rounds,omitempty"`

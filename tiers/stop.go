@@ -23,6 +23,14 @@ const (
 	RoundLimit    Reason = "round_limit"
 	GuardedPath   Reason = "guarded_path"
 	Approvals     Reason = "approvals"
+
+	EvidenceFailed  Reason = "evidence_failed"
+	EvidenceMissing Reason = "evidence_missing"
+	EvidencePending Reason = "evidence_pending"
+	UnverifiedClaim Reason = "unverified_claim"
+	PlanApproval    Reason = "plan_approval"
+	OutOfScope      Reason = "out_of_scope"
+
 	// OtherPull is another pull request's verdict on the same commit or merge group.
 	OtherPull Reason = "other_pull_request"
 )
@@ -39,10 +47,12 @@ type Stop struct {
 // Verdict is what the stop makes of a change that is otherwise clean.
 func (s Stop) Verdict() Verdict {
 	switch s.Reason {
-	case InvalidPolicy, OtherPull:
+	case InvalidPolicy, OtherPull, EvidenceFailed:
 		return Blocked
-	case RoundLimit, GuardedPath, Approvals:
+	case RoundLimit, GuardedPath, Approvals, UnverifiedClaim, PlanApproval, OutOfScope:
 		return NeedsOwner
+	case EvidencePending:
+		return Pending
 	}
 	return Incomplete
 }
