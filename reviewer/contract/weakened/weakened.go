@@ -1,33 +1,71 @@
-// Package weakened finds the ways in which a change makes its own tests easier to pass.
+// Package weakened finds the ways in which a change makes its own checks easier to pass: deleted
+// and skipped tests, removed assertions, new suppressions and lowered coverage thresholds.
+//
+// It compares tests and not lines. Each old test is paired with what it became, anywhere in the
+// change, so moving, renaming and reformatting leave nothing to report. Where the evidence is
+// mixed it stays quiet, since a check that fires on ordinary refactors gets switched off.
 package weakened
 
 import (
 	"context"
-	"strings"
+	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/tiers"
 )
 
-// Find reports Go test files that a change deletes while their subject stays.
+// comparison is what is known about a change as a whole. The functions do their work on first
+// use, and most changes never need them.
+type comparison struct {
+	shift                    shift
+	looseSkips, suppressions map[*file][]mark
+	thresholds               map[*file][]lowering
+
+	added          func() additions
+	retired        func() vocabulary
+	retiredHelpers map[*side]vocabulary
+	deleted        func() survey
+	staying        func() (survey, error)
+}
+
+// Find returns at most one finding per file and rule, in the order of the change's files. It calls
+// head only to learn whether a folder that lost both tests and code has any code left.
 func Find(ctx context.Context, change *git.Change, head func(context.Context) (*git.Tree, error)) ([]tiers.Finding, error) {
+	files := readFiles(change)
+	pairTests(files)
+	c := &comparison{
+		shift:          compareAssertions(files),
+		looseSkips:     newMarks(files, looseSkips),
+		suppressions:   newMarks(files, editedSuppressions),
+		thresholds:     loweredThresholds(files),
+		added:          sync.OnceValue(func() additions { return addedToTests(files) }),
+		retired:        sync.OnceValue(func() vocabulary { return retiredNames(files) }),
+		retiredHelpers: map[*side]vocabulary{},
+		deleted:        sync.OnceValue(func() survey { return newSurvey(deletedPaths(change.Files)) }),
+		staying: sync.OnceValues(func() (survey, error) {
+			tree, err := head(ctx)
+			if err != nil {
+				return survey{}, fmt.Errorf("list the head's files, to see whether deleted tests still have a subject: %w", err)
+			}
+			return newSurvey(tree.Paths()), nil
+		}),
+	}
 	var found []tiers.Finding
-	for _, f := range change.Files {
-		stem, isTest := strings.CutSuffix(f.Path, "_test.go")
-		if !isTest || !f.Deleted() {
-			continue
+	for _, f := range files {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		tree, err := head(ctx)
+		gone, err := c.deletedTests(f)
 		if err != nil {
 			return nil, err
 		}
-		if _, stays := tree.Entry(stem + ".go"); stays {
-			found = append(found, tiers.Finding{
-				Source: "contract", Rule: "weakened-tests/deleted", Path: f.Path, Code: tiers.Digest(f.Old.Blob),
-				Dimension: tiers.Reliability, Severity: tiers.Major, Status: tiers.Open,
-				Title: "Test file deleted", Detail: "The code that it tested stays.", Fix: "Restore the file.",
-			})
+		lowered, err := c.loweredCoverage(f)
+		if err != nil {
+			return nil, err
 		}
+		found = append(found, slices.Concat(gone, c.skippedTests(f), c.removedAssertions(f), c.newSuppressions(f), lowered)...)
 	}
 	return found, nil
 }
