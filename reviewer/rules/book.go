@@ -1,95 +1,97 @@
-// Package rules finds a team's written rules and says which apply to a file.
+// Package rules finds a team's written rules in the trusted tree, says which
+// apply to a changed file, and fits them into a prompt.
+//
+// Two things hold throughout. Whatever could change the text that loads is
+// guarded. And doubt loads: a scope that cannot be read is no scope, and a file
+// that cannot be loaded is still a Doc, which Pack reports as left out.
 package rules
 
 import (
-	"context"
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/tiergate/tiergate/reviewer/git"
-	"github.com/tiergate/tiergate/reviewer/model"
-	"github.com/tiergate/tiergate/reviewer/secrets"
 	"github.com/tiergate/tiergate/tiers"
 )
 
-const rolePath = ".claude/agents/code-reviewer.md"
-
-// Book is the rules of one tree.
+// Book is the rules of one tree. It is safe for concurrent use.
 type Book struct {
-	docs     []*Doc
+	places *places
+	// byFolder holds each doc under the folder that it is confined to.
+	byFolder map[string][]*Doc
 	role     string
+	// reached is every path, folded, that loading went through or looked for.
+	reached map[string]bool
+
 	warnings []Warning
+	patterns []written
+	paths    []string
 }
 
-// Doc is a rule text and why it applies.
+// Doc is one rule text with one reason to apply. A file that is reached in
+// several ways is several docs.
 type Doc struct {
-	Path, Scope, Digest string
-	Tokens              int
-	lines               []string
+	// Path is the file that holds the text, never a symbolic link to it.
+	Path string
+	// Scope says why it applies.
+	Scope string
+	// Digest changes with the text or the scope.
+	Digest string
+	Tokens int
+
+	body *body
+	// rank is the place in the book, general before specific.
+	rank int
+	// A file must meet all the scopes: the rule file's, and an imported file's own.
+	scopes []*scope
 }
 
-// Warning is a fault in a rule file.
-type Warning struct {
-	Path    string
-	Line    int
-	Message string
-}
-
-func isRule(p string) bool {
-	return slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "REVIEW.md", rolePath}, p) || path.Dir(p) == "docs/rules"
-}
-
-// Likely picks the paths worth prefetching.
-func Likely(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !isRule(p) })
-}
-
-// Load reads the rules of the trusted tree.
-func Load(ctx context.Context, tree *git.Tree, policy *tiers.Policy, private func(path string) bool) (*Book, error) {
-	paths := slices.DeleteFunc(slices.Clone(tree.Paths()), func(p string) bool { return !isRule(p) && !policy.Rules.Match(p) || private(p) })
-	texts, err := tree.Read(ctx, paths...)
-	b := &Book{role: secrets.MaskText(texts[rolePath].String())}
-	for _, p := range paths {
-		if text := secrets.MaskText(texts[p].String()); p != rolePath {
-			b.docs = append(b.docs, &Doc{p, "all files", tiers.Digest(text), model.EstimateTokens(text), strings.Split(text, "\n")})
-		}
-	}
-	return b, err
-}
-
-// Guards reports whether a change to path could change the rules.
-func (b *Book) Guards(path string) bool { return isRule(path) }
-
-// Role is the team's own role text, or empty.
+// Role is the team's text for the reviewer's role, or empty.
 func (b *Book) Role() string { return b.role }
 
-// Warnings are the faults in the rule files.
-func (b *Book) Warnings() []Warning { return b.warnings }
-
-// For returns the rules for one changed file.
-func (b *Book) For(names []string, tier tiers.Tier, dims []tiers.Dimension) []*Doc { return b.docs }
-
-// Pack renders docs for a prompt.
-func Pack(docs []*Doc, budget, maxParts int, diff string) (parts []string, loaded []tiers.RuleFile) {
-	text := ""
-	for i, d := range docs {
-		if slices.Index(docs, d) == i {
-			text += "# " + d.Path + "\n" + strings.Join(d.lines, "\n") + "\n"
-			parts, loaded = []string{text}, append(loaded, tiers.RuleFile{Path: d.Path})
-		}
-	}
-	return parts, loaded
+// Guards reports whether adding, changing or deleting path could change the
+// rules or the role.
+func (b *Book) Guards(path string) bool {
+	return b.reached[fold(path)] || b.places.guards(path)
 }
 
-// Locate finds a quoted rule.
-func Locate(docs []*Doc, quote string) (path string, line int, ok bool) {
-	for _, d := range docs {
-		for i, l := range d.lines {
-			if quote != "" && strings.Contains(l, quote) {
-				return d.Path, i + 1, true
+// For returns the rules for one changed file, which has two names if it moved.
+// General rules come before specific ones, and no text comes twice.
+func (b *Book) For(names []string, tier tiers.Tier, dims []tiers.Dimension) []*Doc {
+	var docs []*Doc
+	for _, name := range names {
+		for end := 0; end >= 0; end = nextSlash(name, end) {
+			for _, doc := range b.byFolder[name[:end]] {
+				if !slices.ContainsFunc(doc.scopes, func(s *scope) bool { return !s.covers(name, tier, dims) }) {
+					docs = append(docs, doc)
+				}
 			}
 		}
 	}
-	return "", 0, false
+	slices.SortFunc(docs, byRank)
+	docs = slices.Compact(docs)
+	kept := make(map[*body]*Doc, len(docs))
+	for _, doc := range docs {
+		if first := kept[doc.body.original]; first == nil || first.hedged() && !doc.hedged() {
+			kept[doc.body.original] = doc
+		}
+	}
+	return slices.DeleteFunc(docs, func(doc *Doc) bool { return kept[doc.body.original] != doc })
+}
+
+// hedged is true of a doc whose scope lets the model set it aside. It must not
+// displace the same text with no such condition.
+func (d *Doc) hedged() bool {
+	return slices.ContainsFunc(d.scopes, func(s *scope) bool { return s.topic != "" || len(s.dims) > 0 })
+}
+
+func byRank(a, b *Doc) int { return cmp.Compare(a.rank, b.rank) }
+
+func nextSlash(path string, after int) int {
+	if after < len(path) {
+		if i := strings.IndexByte(path[after+1:], '/'); i >= 0 {
+			return after + 1 + i
+		}
+	}
+	return -1
 }
