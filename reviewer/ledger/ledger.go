@@ -1,0 +1,64 @@
+// Package ledger remembers what was found and what was read, so that reviews
+// converge: a finding keeps its id while its code moves, a blocker stays open
+// until it is shown to be fixed, and code that was read is not read again.
+//
+// It does no I/O. A Ledger is stored whole by its caller; if a run dies before
+// that, the next one starts from the older ledger and reaches the same place.
+package ledger
+
+import "github.com/tiergate/tiergate/tiers"
+
+// Ledger is the memory of one pull request or local branch.
+type Ledger struct {
+	// Head is the commit or tree last assessed.
+	Head    string          `json:"head,omitempty"`
+	Files   map[string]File `json:"files,omitempty"`
+	Entries []Entry         `json:"entries,omitempty"`
+	Rounds  []tiers.Round   `json:"rounds,omitempty"`
+	Spent   tiers.Usage     `json:"spent"`
+}
+
+// File is what is remembered of one changed file. Its three patches are usually
+// one; they part when a model call fails or is not allowed.
+type File struct {
+	// Origin is its path at the merge base, or empty for a new file.
+	Origin string `json:"origin,omitempty"`
+	// Seen is the patch that the entries' lines refer to.
+	Seen string `json:"seen"`
+	// Asked is the patch against which the open blockers were last re-examined.
+	Asked string `json:"asked,omitempty"`
+	// Read is the patch that the model last reviewed, under Exam.
+	Read string `json:"read,omitempty"`
+	Exam Exam   `json:"exam,omitzero"`
+}
+
+// Exam is what a review of a file was held to.
+type Exam struct {
+	Tier tiers.Tier `json:"tier"`
+	// Checklist is a digest of what the policy asked.
+	Checklist string `json:"checklist"`
+	// Basis is a digest of the rules, role, prompt and model.
+	Basis string `json:"basis"`
+}
+
+// Entry is a finding with its history.
+type Entry struct {
+	tiers.Finding
+	// Original is the quote that the finding was raised on.
+	Original   string `json:"original,omitempty"`
+	Challenged bool   `json:"challenged,omitempty"`
+	// OpenOn lists the latest whole changes on which it was judged open. It is
+	// not asked about again on those, so an answer cannot be rolled for.
+	OpenOn []string `json:"open_on,omitempty"`
+	// Patch is its own file's patch when it was last judged open.
+	Patch string `json:"patch,omitempty"`
+	Proof *Proof `json:"proof,omitempty"`
+}
+
+const rememberedChanges = 8
+
+// JudgedOpen records that the entry stands on a change in which its file has patch.
+func (e *Entry) JudgedOpen(change, patch string) {
+	kept := e.OpenOn[max(len(e.OpenOn)-rememberedChanges+1, 0):]
+	e.OpenOn, e.Patch = append(kept[:len(kept):len(kept)], change), patch
+}
