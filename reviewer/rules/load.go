@@ -105,6 +105,9 @@ func (l *loader) start(roots []root) (starts []start, level []*source) {
 		if !src.followed {
 			src.followed, src.name, src.folder = true, r.name, r.folder
 			level = append(level, src)
+			if r.mayBePage() {
+				src.refs = slices.DeleteFunc(src.refs, func(ref reference) bool { return !ref.imported })
+			}
 		}
 	}
 	return starts, level

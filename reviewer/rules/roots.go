@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,6 +16,13 @@ type root struct {
 	name string
 	place
 	target target
+}
+
+// mayBePage is true of "docs/tools/review.md", which is likelier a page of a
+// manual than an index of rules. It loads, but not the pages it links to.
+func (r root) mayBePage() bool {
+	base := path.Base(r.name)
+	return r.kind == entryFile && r.folder == path.Dir(r.name) && path.Ext(base) == ".md" && base == strings.ToLower(base)
 }
 
 // survey is the roots of a tree, as far as its links have been read.
