@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tiergate/tiergate/reviewer/checks/source"
 	"github.com/tiergate/tiergate/tiers"
 )
 
@@ -13,11 +14,13 @@ type assertion struct {
 	key string
 }
 
+func (a assertion) fingerprint() string { return a.key }
+
 // tautology matches the fingerprint of an assertion that cannot fail.
 var tautology = pattern(`^(?i:(?:assert|expect|require)[._!]?(?:ok|true|equals?|eq|that)?!?t?(?:true|1)(?:\.to\w*)?(?:==)?(?:true|1)?)$`)
 
 func (t *test) assertions() []assertion {
-	src := t.side.source()
+	src := t.side.listing()
 	var found []assertion
 	next := 0
 	for at, word := range src.tokens(t.inside()) {
@@ -33,7 +36,7 @@ func (t *test) assertions() []assertion {
 	return found
 }
 
-func (s *source) asserts(at int, word string) bool {
+func (s *listing) asserts(at int, word string) bool {
 	dotted, after := byteAt(s.code, at-1) == '.', byteAt(s.code, at+len(word))
 	called := after == '(' || after == '!' || after == '<' || after == ' ' && s.lang.id == ruby
 	switch word {
@@ -44,7 +47,7 @@ func (s *source) asserts(at int, word string) bool {
 	case "expect", "is_expected", "Expect":
 		return !dotted && s.lang.id != rust && (called || after == '.')
 	case "Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow":
-		return s.lang.id == golang && dotted && byteAt(s.code, at-2) == 't' && !isWord(byteAt(s.code, at-3))
+		return s.lang.id == golang && dotted && byteAt(s.code, at-2) == 't' && !source.IsWord(byteAt(s.code, at-3))
 	case "raises", "warns":
 		return s.lang.id == python && dotted
 	case "should", "should_not":
@@ -57,29 +60,28 @@ func (s *source) asserts(at int, word string) bool {
 
 // assertionStart takes in what is being checked when that comes before the word that fails: the
 // receiver in mock.assert_called(), or the condition above t.Fatal.
-func (s *source) assertionStart(at int, word string) int {
+func (s *listing) assertionStart(at int, word string) int {
 	n := s.line(at)
 	if s.lang.id == golang && n > 0 && startsWithAny(word, "Error", "Fa") && strings.HasSuffix(s.codeLine(n-1), "{") {
 		n--
 	} else if byteAt(s.code, at-1) != '.' {
 		return at
 	}
-	return s.skip(s.lineStarts[n], blank)
+	return s.skip(s.lineStart(n), blank)
 }
 
 // shift is how the assertions of the whole change moved.
 type shift struct {
-	// dropped and gained are kept under the old test.
-	dropped map[*test][]assertion
-	gained  map[*test]int
-	// arrived counts the assertions that are new to their test, by key.
-	arrived map[string]int
+	// dropped and gained are kept under each old test that now has fewer assertions.
+	dropped, gained map[*test][]assertion
+	// arrived holds the keys of the assertions that are new to their test.
+	arrived vocabulary
 	// checkers are the helpers that assert.
 	checkers vocabulary
 }
 
 func compareAssertions(files []*file) shift {
-	s := shift{map[*test][]assertion{}, map[*test]int{}, map[string]int{}, vocabulary{}}
+	s := shift{map[*test][]assertion{}, map[*test][]assertion{}, vocabulary{}, vocabulary{}}
 	for _, f := range files {
 		for _, t := range slices.Concat(f.after.tests, f.after.helpers) {
 			if t.partner != nil && t.partner.text() != t.text() {
@@ -93,7 +95,7 @@ func compareAssertions(files []*file) shift {
 	for _, f := range files {
 		for _, t := range unpaired(slices.Concat(f.after.tests, f.after.helpers)) {
 			for _, a := range t.assertions() {
-				s.arrived[a.key]++
+				s.arrived[a.key] = true
 			}
 		}
 		for _, h := range f.after.helpers {
@@ -106,27 +108,19 @@ func compareAssertions(files []*file) shift {
 }
 
 func (s shift) compare(before, after *test) {
-	left := map[string]int{}
-	for _, a := range after.assertions() {
-		left[a.key]++
+	dropped, gained := cancel(before.assertions(), after.assertions(), assertion.fingerprint)
+	if len(dropped) > len(gained) {
+		s.dropped[before], s.gained[before] = dropped, gained
 	}
-	for _, a := range before.assertions() {
-		if left[a.key] > 0 {
-			left[a.key]--
-		} else {
-			s.dropped[before] = append(s.dropped[before], a)
-		}
-	}
-	for key, n := range left {
-		s.arrived[key] += n
-		s.gained[before] += n
+	for _, a := range gained {
+		s.arrived[a.key] = true
 	}
 }
 
 // lostAssertions returns what a test no longer checks, if it now checks less than it did.
 func (c *comparison) lostAssertions(t *test) []assertion {
 	dropped, gained := c.shift.dropped[t], c.shift.gained[t]
-	if len(dropped) <= gained {
+	if len(dropped) == 0 {
 		return nil
 	}
 	before, after := t.vocabulary(), t.partner.vocabulary()
@@ -135,21 +129,32 @@ func (c *comparison) lostAssertions(t *test) []assertion {
 			return nil
 		}
 	}
-	src := t.side.source()
-	usual := vocabulary{}
-	for _, a := range t.partner.assertions() {
-		usual.add(t.partner.side.source(), a.span)
+	src, now := t.side.listing(), t.partner.side.listing()
+	usual, written := vocabulary{}, vocabulary{}
+	kept, _ := cancel(t.partner.assertions(), gained, assertion.fingerprint)
+	for _, a := range kept {
+		usual.addValues(now, a.span)
+	}
+	for _, a := range gained {
+		written.addValues(now, a.span)
+	}
+	for _, lines := range t.partner.editedLines() {
+		written.addValues(now, now.bytes(lines))
 	}
 	var lost []assertion
+	spare := len(gained)
 	for _, a := range dropped {
-		own := vocabulary{}.add(src, a.span)
-		moved := c.shift.arrived[a.key] > 0
-		reshaped := gained > 0 && own.beyond(usual).mostlyIn(c.added().byFile[t.partner.side.file], 0.65)
-		if !moved && !reshaped && own.shared(c.retired()) == 0 {
+		values := vocabulary{}.addValues(src, a.span).beyond(usual)
+		switch {
+		case c.shift.arrived[a.key], vocabulary{}.add(src, a.span).shared(c.retired()) > 0:
+		case len(gained) > 0 && (len(values) == 0 || values.mostlyIn(written, 0.5)):
+			// It was reworded, merged with others or turned into a row of a table.
+			spare--
+		default:
 			lost = append(lost, a)
 		}
 	}
-	if len(lost) <= gained {
+	if len(lost) <= max(spare, 0) {
 		return nil
 	}
 	// The setup of what is no longer checked went too, and named something that the product lost.
@@ -181,6 +186,6 @@ func (c *comparison) removedAssertions(f *file) []tiers.Finding {
 	found.Title = "Assertions removed from " + count(len(names), "test")
 	found.Detail = fmt.Sprintf("This change takes %s out of %s, and puts fewer or none in their place.", count(len(all), "assertion"), list(f, names))
 	found.Fix = "Restore the assertions, and fix the code if they fail. If the expected behaviour changed, assert the new behaviour instead."
-	f.before.place(&found, f.before.source().lines(all[0].span))
+	f.before.place(&found, f.before.listing().lines(all[0].span))
 	return []tiers.Finding{found}
 }

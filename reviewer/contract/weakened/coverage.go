@@ -62,7 +62,7 @@ func editedThresholds(s *side) []threshold {
 		patterns = append(patterns, plainThreshold)
 	}
 	var found []threshold
-	for n := range s.editedLines([]string{"nder", "overage", "OVERAGE", "lines", "branch", "functions", "statements", "minimum", "target", "threshold", "file", "package", "total"}) {
+	for n := range s.hinted(s.edited, strings.Split("0123456789", "")) {
 		line, _, _ := strings.Cut(s.lines[n], "#")
 		if startsWithAny(strings.TrimSpace(line), "//", "<!--", ";") {
 			continue

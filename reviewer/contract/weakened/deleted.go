@@ -2,6 +2,7 @@ package weakened
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/tiergate/tiergate/tiers"
 )
@@ -15,7 +16,7 @@ func (c *comparison) deletedTests(f *file) ([]tiers.Finding, error) {
 	if went, err := c.wentWithSubject(f); went || err != nil {
 		return nil, err
 	}
-	src, usual := f.before.source(), vocabulary{}
+	src, usual := f.before.listing(), vocabulary{}
 	for _, t := range f.before.tests {
 		if t.partner != nil {
 			usual.add(src, t.inside())
@@ -23,18 +24,21 @@ func (c *comparison) deletedTests(f *file) ([]tiers.Finding, error) {
 	}
 	var lost []*test
 	var names []string
+	orphans := 0
 	for _, t := range gone {
-		own := vocabulary{}.add(src, t.inside()).beyond(usual)
-		if !c.added().carry(f, own) && !c.usesRetired(t) {
+		if c.usesRetired(t) {
+			orphans++
+		} else if !c.hasTwin(t) && !c.added().carry(f, t.content().beyond(usual)) {
 			lost, names = append(lost, t), append(names, t.name)
 		}
 	}
-	if len(lost) == 0 {
+	// Not every test in a file names the subject that they all share.
+	if len(lost) == 0 || f.Deleted() && orphans > 2*len(lost) {
 		return nil, nil
 	}
 	found := newFinding(deleted, f, names)
 	found.Title = count(len(lost), "test") + " deleted"
-	found.Detail = fmt.Sprintf("This change removes or disables %s, and the code under test appears to stay.", list(f, names))
+	found.Detail = fmt.Sprintf("This change removes or disables %s, while the code under test appears to stay.", list(f, names))
 	found.Fix = "Restore each test, and fix the code if it fails. If the behaviour is meant to go, remove that code too, or ask an owner to waive this."
 	if f.Deleted() && len(lost) == len(f.before.tests) {
 		found.Title = "Test file deleted, with " + count(len(lost), "test")
@@ -42,6 +46,28 @@ func (c *comparison) deletedTests(f *file) ([]tiers.Finding, error) {
 		f.before.place(&found, src.lines(span{lost[0].start, lost[0].body}))
 	}
 	return []tiers.Finding{found}, nil
+}
+
+// hasTwin reports whether a test was the copy of one that stays in another changed file.
+func (c *comparison) hasTwin(t *test) bool {
+	twin, ok := c.byIdentity()[t.identity()]
+	return ok && twin.file != t.side.file && t.content().mostlyIn(twin.content(), alike)
+}
+
+// survivor is a test after the change. Many old tests may be compared with one.
+type survivor struct {
+	file    *file
+	content func() vocabulary
+}
+
+func indexByIdentity(files []*file) map[string]survivor {
+	index := map[string]survivor{}
+	for _, f := range files {
+		for _, t := range f.after.tests {
+			index[t.identity()] = survivor{f, sync.OnceValue(t.content)}
+		}
+	}
+	return index
 }
 
 // usesRetired looks into the helpers that a test calls as well, since they often hold the subject.

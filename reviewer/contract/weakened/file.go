@@ -17,10 +17,11 @@ type file struct {
 type side struct {
 	role
 	file  *file
+	path  string
 	lines []string
 	// edited are the lines that the other side lacks.
 	edited []git.Span
-	lexed  *source
+	lexed  *listing
 	// tests and helpers are in the file's order. Helpers are the other functions of a test file.
 	tests, helpers []*test
 }
@@ -40,7 +41,7 @@ func readFiles(change *git.Change) []*file {
 }
 
 func newSide(f *file, of git.Side, old bool) *side {
-	s := &side{role: roleOf(of.Path), file: f, lines: of.Lines}
+	s := &side{role: roleOf(of.Path), file: f, path: of.Path, lines: of.Lines}
 	for _, edit := range f.Edits {
 		if lines := edit.Side(old); lines.Len() > 0 {
 			s.edited = append(s.edited, lines)
@@ -55,17 +56,17 @@ func newSide(f *file, of git.Side, old bool) *side {
 	return s
 }
 
-func (s *side) source() *source {
+func (s *side) listing() *listing {
 	if s.lexed == nil {
-		s.lexed = newSource(s.lang, s.lines)
+		s.lexed = newListing(s.lang, s.path, s.lines)
 	}
 	return s.lexed
 }
 
-// editedLines yields the 0-based numbers of the edited lines that hold one of the hints.
-func (s *side) editedLines(hints []string) iter.Seq[int] {
+// hinted yields the 0-based numbers of the lines within some spans that hold one of the hints.
+func (s *side) hinted(within []git.Span, hints []string) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for _, lines := range s.edited {
+		for _, lines := range within {
 			for n := lines.Start; n < lines.End; n++ {
 				if containsAny(s.lines[n], hints...) && !yield(n) {
 					return

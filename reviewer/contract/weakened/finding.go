@@ -13,11 +13,11 @@ import (
 type rule string
 
 const (
-	deleted     rule = "weakened-tests/deleted"
-	skipped     rule = "weakened-tests/skipped"
-	assertions  rule = "weakened-tests/assertions"
-	suppression rule = "weakened-tests/suppression"
-	coverage    rule = "weakened-tests/coverage"
+	deleted     rule = tiers.WeakenedRules + "deleted"
+	skipped     rule = tiers.WeakenedRules + "skipped"
+	assertions  rule = tiers.WeakenedRules + "assertions"
+	suppression rule = tiers.WeakenedRules + "suppression"
+	coverage    rule = tiers.WeakenedRules + "coverage"
 )
 
 const (

@@ -5,7 +5,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
+
+// pattern compiles on first use: most changes need few patterns, and most commands none.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
 
 type languageID int
 
@@ -22,8 +28,6 @@ const (
 type language struct {
 	id         languageID
 	extensions []string
-	// indented languages also share the # comment.
-	indented bool
 	// testFile matches the names that test runners collect, and captures the subject's name.
 	testFile func() *regexp.Regexp
 	// skip and suppression match a line of code, and directive the start of a comment. Each is
@@ -42,7 +46,7 @@ var languages = []*language{
 		directive:        pattern(`^(nolint\b(?::[\w,-]+)?|lint:(?:file-)?ignore \S+|#nosec\b(?: G\d+)*|revive:disable\S*)`),
 	},
 	{
-		id: python, extensions: []string{".py", ".pyi"}, indented: true,
+		id: python, extensions: []string{".py", ".pyi"},
 		testFile:  pattern(`^(?:test_(.*)|(.*)_tests?|tests?)$`),
 		skipHints: []string{"skip", "Skip", "xfail", "expectedFailure", "__test__"},
 		skip: pattern(`\b(?:mark|pytest|unittest|self)\.(skip(?:if|If|Unless|Test)?|importorskip|xfail|expectedFailure)\b` +
@@ -63,7 +67,7 @@ var languages = []*language{
 			`|biome-ignore(?:-all|-start)? lint[\w/]*|deno-lint-ignore\S*|(?:istanbul|c8|v8) ignore (?:next|start|file|if|else))`),
 	},
 	{
-		id: ruby, extensions: []string{".rb"}, indented: true,
+		id: ruby, extensions: []string{".rb"},
 		testFile:  pattern(`^(?:(.*)_(?:test|spec)|(?:test|spec)_(.*))$`),
 		skipHints: []string{"skip", "pending", "omit", "focus", "xit", "fit", "xspecify", "xscenario", "describe", "context"},
 		skip: pattern(`(?:^|\{)\s*(skip|pending|omit)(?:\s*$|\s*[("]|\s+(?:if|unless)\b)` +

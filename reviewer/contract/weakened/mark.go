@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tiergate/tiergate/reviewer/git"
 )
 
 // mark is a skip or a suppression on a 0-based line.
@@ -29,25 +31,32 @@ func capture(re *regexp.Regexp, text string) (span, bool) {
 }
 
 // markInCode returns the mark that a pattern captures in a line's code.
-func (s *source) markInCode(re *regexp.Regexp, n int) (span, bool) {
-	start := s.lineStarts[n]
-	at, ok := capture(re, s.code[start:s.lineStarts[n+1]-1])
+func (s *listing) markInCode(re *regexp.Regexp, n int) (span, bool) {
+	start := s.lineStart(n)
+	at, ok := capture(re, s.code[start:s.lineStart(n+1)-1])
 	return span{start + at.start, start + at.end}, ok
 }
 
 // newMarks returns the marks that the change adds, by file. One is not new if the same mark left
 // the same code anywhere, or left any code in the same file: its line was edited.
-func newMarks(files []*file, edited func(*side) []mark) map[*file][]mark {
-	var before, after []mark
-	for _, f := range files {
-		after = append(after, edited(f.after)...)
-	}
-	if len(after) == 0 {
+func newMarks(files []*file, marks func(*side, []git.Span) []mark) map[*file][]mark {
+	if !slices.ContainsFunc(files, func(f *file) bool { return len(marks(f.after, f.after.edited)) > 0 }) {
 		return nil
 	}
+	// Whole files are compared, since a diff may keep a mark's line while the code under it moves.
+	var before, kept, written []mark
 	for _, f := range files {
-		before = append(before, edited(f.before)...)
+		before = append(before, marks(f.before, []git.Span{{End: len(f.before.lines)}})...)
+		from := 0
+		for _, lines := range f.after.edited {
+			kept = append(kept, marks(f.after, []git.Span{{Start: from, End: lines.Start}})...)
+			from = lines.End
+		}
+		kept = append(kept, marks(f.after, []git.Span{{Start: from, End: len(f.after.lines)}})...)
+		written = append(written, marks(f.after, f.after.edited)...)
 	}
+	// The first of two equal marks is the one struck out, which leaves the blame on the new line.
+	after := slices.Concat(kept, written)
 	before, after = cancel(before, after, func(m mark) string { return m.side.file.Path + "\x00" + m.key() })
 	before, after = cancel(before, after, mark.key)
 	_, after = cancel(before, after, func(m mark) string { return m.side.file.Path + "\x00" + m.name })

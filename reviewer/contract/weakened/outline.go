@@ -1,6 +1,11 @@
 package weakened
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/tiergate/tiergate/reviewer/git"
+)
 
 // test is one test, from its first annotation on, or a helper of tests.
 type test struct {
@@ -14,7 +19,18 @@ type test struct {
 }
 
 func (t *test) inside() span { return span{t.body, t.end} }
-func (t *test) text() string { return t.side.source().text[t.start:t.end] }
+func (t *test) text() string { return t.side.listing().text[t.start:t.end] }
+
+// editedLines are the test's lines that the other side of its file lacks.
+func (t *test) editedLines() []git.Span {
+	own, edited := t.side.listing().lines(t.span), t.side.edited
+	var parts []git.Span
+	i, _ := slices.BinarySearchFunc(edited, own.Start+1, func(s git.Span, n int) int { return s.End - n })
+	for ; i < len(edited) && edited[i].Start < own.End; i++ {
+		parts = append(parts, git.Span{Start: max(own.Start, edited[i].Start), End: min(own.End, edited[i].End)})
+	}
+	return parts
+}
 
 // maxHeading bounds how much of a line is searched for a function's name.
 const maxHeading = 300
@@ -27,10 +43,10 @@ var (
 	testAnnotation = pattern(`@(?:[\w.]+\.)?\w*(?:Test|TestFactory|TestTemplate)\b|#\[(?:\w+::)*(?:test|rstest|test_case)\b`)
 )
 
-// findTests reads a file statement by statement. It does not look inside a test or helper for
-// others, so they never overlap and the time stays linear.
+// findTests reads a file statement by statement. It looks for no others inside a test or helper,
+// nor on the line where one ends, so they never overlap and the time stays linear.
 func (s *side) findTests() {
-	src := s.source()
+	src := s.listing()
 	for at := src.skip(0, blank); at < len(src.code); at = src.skip(at, blank) {
 		t := test{side: s, span: span{start: at}, head: src.pastAnnotations(at)}
 		isTest := t.readCall()
@@ -47,11 +63,11 @@ func (s *side) findTests() {
 		} else if s.testing {
 			s.helpers = append(s.helpers, &found)
 		}
-		at = t.end
+		at = lineEnd(src.code, t.end)
 	}
 }
 
-func (s *source) pastAnnotations(at int) int {
+func (s *listing) pastAnnotations(at int) int {
 	for {
 		switch {
 		case byteAt(s.code, at) == '@' && (s.lang.id == python || s.lang.id == java):
@@ -67,7 +83,7 @@ func (s *source) pastAnnotations(at int) int {
 
 // readCall reads a test that is declared by a call, as in it("adds", ...).
 func (t *test) readCall() bool {
-	src := t.side.source()
+	src := t.side.listing()
 	word := src.word(t.head)
 	if !declaresTest(src.lang.id, word) {
 		return false
@@ -89,7 +105,7 @@ func (t *test) readCall() bool {
 		at += 1 + len(modifier)
 		// The arguments of each(...) and skipIf(...) come before the call that names the test.
 		if byteAt(src.code, at) == quoted {
-			at = src.skip(at, string(quoted))
+			at = src.seek(at, "(\n")
 		} else if next := src.step(at); byteAt(src.code, at) == '(' && strings.IndexByte("(.", byteAt(src.code, next)) >= 0 {
 			at = next
 		}
@@ -115,24 +131,21 @@ func declaresTest(id languageID, word string) bool {
 
 // nameBy names a test after the string at an offset, or after its first line if it has none.
 func (t *test) nameBy(at, end int) {
-	src := t.side.source()
-	t.body, t.end = min(src.skip(at, string(quoted)), end), end
-	if t.name = strings.Trim(src.text[at:t.body], "\"'`"); t.name == "" {
+	src := t.side.listing()
+	t.body, t.end = min(at, end), end
+	if byteAt(src.code, at) == quoted {
+		t.body = min(src.seek(at, blank+",)"), end)
+	}
+	if t.name = strings.Trim(src.text[min(at, end):t.body], "\"'`"); t.name == "" {
 		t.name = strings.TrimSpace(src.text[t.head:min(lineEnd(src.text, t.head), end)])
 	}
 }
 
 // readFunction reads a function if one starts here, and reports whether it is a test.
 func (t *test) readFunction() bool {
-	src := t.side.source()
+	src := t.side.listing()
 	line := src.code[t.head:min(lineEnd(src.code, t.head), t.head+maxHeading)]
-	declaration := function
-	if src.lang.id == java {
-		declaration = method
-	} else if !startsWithAny(line, "f", "def", "pub", "export", "async", "const") {
-		return false
-	}
-	name, ok := capture(declaration(), line)
+	name, ok := src.declaredName(t.head, line)
 	if !ok {
 		return false
 	}
@@ -152,9 +165,28 @@ func (t *test) readFunction() bool {
 		src.lang.id == java && strings.HasPrefix(line, "public void test") && t.side.isJUnit3()
 }
 
+// declaredName finds the name of the function that a line declares, as a span of that line.
+func (s *listing) declaredName(at int, line string) (span, bool) {
+	if s.lang.id == java {
+		return capture(method(), line)
+	}
+	switch keyword := s.word(at); keyword {
+	case "func", "def", "fn", "function":
+		// Nearly every test is spelled this way, and the pattern is far slower.
+		start := len(keyword) + 1
+		if name := s.word(min(at+start, len(s.code))); name != "" && byteAt(line, len(keyword)) == ' ' && start+len(name) <= len(line) {
+			return span{start, start + len(name)}, true
+		}
+	case "pub", "export", "async", "const":
+	default:
+		return span{}, false
+	}
+	return capture(function(), line)
+}
+
 func (s *side) isJUnit3() bool {
 	// Imports come first, and a bound keeps the time linear.
-	code := s.source().code
+	code := s.listing().code
 	code = code[:min(len(code), 8<<10)]
 	return !containsAny(code, "org.junit.", "org.testng.") && containsAny(code, "junit.framework", "TestCase")
 }

@@ -17,7 +17,7 @@ const maxHolders = 12
 // loose match never takes another test's partner.
 func pairTests(files []*file) {
 	byName := func(t *test) string { return t.name }
-	byBody := func(t *test) string { return t.side.source().fingerprint(t.inside()) }
+	byBody := func(t *test) string { return t.side.listing().fingerprint(t.inside()) }
 	byBoth := func(t *test) string { return t.name + "\x00" + byBody(t) }
 	var before, after []*test
 	for _, f := range files {
@@ -29,7 +29,11 @@ func pairTests(files []*file) {
 	before, after = pairBy(before, after, func(t *test) string { return t.side.file.Path + "\x00" + t.name })
 	before, after = pairBy(before, after, byBody)
 	pairAlike(before, after)
+	pairBy(unpaired(before), unpaired(after), (*test).identity)
 }
+
+// identity is the same for tests of one name in files that are named after one subject.
+func (t *test) identity() string { return t.side.subject + "\x00" + t.name }
 
 // pairBy pairs tests that have the same key, in order, and returns the rest.
 func pairBy(before, after []*test, key func(*test) string) (gone, come []*test) {
@@ -69,7 +73,7 @@ func pairAlike(before, after []*test) {
 	holders := map[string][]int{}
 	tokens := make([]vocabulary, len(after))
 	for i, t := range after {
-		tokens[i] = t.vocabulary()
+		tokens[i] = t.content()
 		for token := range tokens[i] {
 			holders[token] = append(holders[token], i)
 		}
@@ -80,7 +84,7 @@ func pairAlike(before, after []*test) {
 	}
 	var matches []match
 	for _, t := range before {
-		own := t.vocabulary()
+		own := t.content()
 		for _, i := range candidates(own, holders) {
 			score := 2 * float64(own.shared(tokens[i])) / float64(len(own)+len(tokens[i]))
 			if t.name == after[i].name {

@@ -17,14 +17,14 @@ var (
 
 // skipOn returns the mark on a line that keeps tests from running or from failing, if it has one.
 func (s *side) skipOn(n int) (m mark, at int, ok bool) {
-	src := s.source()
+	src := s.listing()
 	found, ok := src.markInCode(s.lang.skip(), n)
 	return mark{side: s, line: n, name: src.code[found.start:found.end]}, found.start, ok
 }
 
 // conditional reports whether a skip depends on where the tests run.
 func (m mark) conditional() bool {
-	src := m.side.source()
+	src := m.side.listing()
 	if conditionalMark().MatchString(m.name) || condition().MatchString(src.codeLine(m.line)) {
 		return true
 	}
@@ -35,21 +35,21 @@ func (m mark) conditional() bool {
 	return (src.lang.id == ruby || strings.HasSuffix(above, "{") || strings.HasSuffix(above, ":")) && condition().MatchString(above)
 }
 
-// looseSkips are the edited marks outside any test: on a suite, a class or a whole file.
-func looseSkips(s *side) []mark {
+// looseSkips are the marks outside any test: on a suite, a class or a whole file.
+func looseSkips(s *side, within []git.Span) []mark {
 	if !s.testing && !s.collected {
 		return nil
 	}
 	var marks []mark
-	for n := range s.editedLines(s.lang.skipHints) {
+	for n := range s.hinted(within, s.lang.skipHints) {
 		if m, at, ok := s.skipOn(n); ok && s.testAt(at) == nil {
 			m.about = s.annotated(n)
 			marks = append(marks, m)
 		}
 	}
 	if s.lang.id == golang && len(s.tests) > 0 {
-		for n := range s.editedLines([]string{"//go:build"}) {
-			if buildIgnored().MatchString(s.lines[n]) && s.source().lineStarts[n] < s.source().skip(0, blank) {
+		for n := range s.hinted(within, []string{"//go:build"}) {
+			if buildIgnored().MatchString(s.lines[n]) && s.listing().lineStart(n) < s.listing().skip(0, blank) {
 				marks = append(marks, mark{side: s, line: n, name: "go:build ignore"})
 			}
 		}
@@ -59,12 +59,7 @@ func looseSkips(s *side) []mark {
 
 func (t *test) skips() []mark {
 	var marks []mark
-	src := t.side.source()
-	lines := src.lines(t.span)
-	for n := lines.Start; n < lines.End; n++ {
-		if !containsAny(t.side.lines[n], src.lang.skipHints...) {
-			continue
-		}
+	for n := range t.side.hinted([]git.Span{t.side.listing().lines(t.span)}, t.side.lang.skipHints) {
 		if m, _, ok := t.side.skipOn(n); ok {
 			m.about = t.name
 			marks = append(marks, m)

@@ -20,7 +20,7 @@ func retiredNames(files []*file) vocabulary {
 		if s.lang == nil || s.testing || len(s.edited) == 0 {
 			continue
 		}
-		src := s.source()
+		src := s.listing()
 		for _, lines := range s.edited {
 			previous := ""
 			for at, token := range src.tokens(src.bytes(lines)) {
@@ -34,7 +34,7 @@ func retiredNames(files []*file) vocabulary {
 	}
 	for _, f := range files {
 		if s := f.after; s.lang != nil && len(retired) > 0 {
-			for at, token := range s.source().tokens(s.source().all()) {
+			for at, token := range s.listing().tokens(s.listing().all()) {
 				// A name that the product only used may be a library's. It is, if tests go on using it.
 				if retired[token] && (!declared[token] || s.isProduct(at)) {
 					delete(retired, token)

@@ -12,12 +12,12 @@ import (
 // maxAnnotations bounds the search for the code below a mark.
 const maxAnnotations = 8
 
-func editedSuppressions(s *side) []mark {
+func suppressions(s *side, within []git.Span) []mark {
 	if s.lang == nil {
 		return nil
 	}
 	var marks []mark
-	for n := range s.editedLines(s.lang.suppressionHints) {
+	for n := range s.hinted(within, s.lang.suppressionHints) {
 		names := s.suppressionsOn(n)
 		if len(names) == 0 {
 			continue
@@ -35,7 +35,7 @@ func editedSuppressions(s *side) []mark {
 
 // suppressionsOn takes a directive only where it opens a comment, as the tools do. Prose may name one.
 func (s *side) suppressionsOn(n int) []string {
-	src := s.source()
+	src := s.listing()
 	var names []string
 	if s.lang.suppression != nil {
 		if at, ok := src.markInCode(s.lang.suppression(), n); ok {
@@ -45,11 +45,11 @@ func (s *side) suppressionsOn(n int) []string {
 	if s.lang.directive == nil {
 		return names
 	}
-	i, _ := slices.BinarySearchFunc(src.comments, src.lineStarts[n], func(c span, at int) int { return c.start - at })
-	for ; i < len(src.comments) && src.comments[i].start < src.lineStarts[n+1]; i++ {
+	i, _ := slices.BinarySearchFunc(src.comments, src.lineStart(n), func(c span, at int) int { return c.start - at })
+	for ; i < len(src.comments) && src.comments[i].start < src.lineStart(n+1); i++ {
 		comment := src.text[src.comments[i].start:src.comments[i].end]
 		parts := []string{comment}
-		if s.lang.indented {
+		if comment[0] == '#' {
 			// Several directives can share a line, each behind its own #.
 			parts = strings.Split(comment, "#")
 		}
@@ -66,7 +66,7 @@ func (s *side) suppressionsOn(n int) []string {
 // annotated is the fingerprint of the code that a mark on a line applies to: that line, or the
 // next one that is more than a comment or an annotation.
 func (s *side) annotated(n int) string {
-	src := s.source()
+	src := s.listing()
 	for last := min(n+maxAnnotations, len(s.lines)-1); n < last; n++ {
 		if code := src.codeLine(n); code != "" && !startsWithAny(code, "@", "#") {
 			break
@@ -84,7 +84,7 @@ func (c *comparison) newSuppressions(f *file) []tiers.Finding {
 	names, covered := describeMarks(marks)
 	found := newFinding(suppression, f, covered)
 	found.Title = count(len(marks), "new suppression")
-	found.Detail = fmt.Sprintf("This change adds %s, which hides code from a linter, a type checker or coverage.", list(f, names))
+	found.Detail = fmt.Sprintf("This change hides code from a linter, a type checker or coverage with %s.", list(f, names))
 	found.Fix = "Remove each suppression and fix what the tool reports. If the tool is wrong, give the reason beside the mark and ask an owner to waive this."
 	f.after.place(&found, git.Span{Start: marks[0].line, End: marks[0].line + 1})
 	return []tiers.Finding{found}

@@ -1,16 +1,58 @@
 package weakened
 
+import (
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/tiergate/tiergate/reviewer/checks/source"
+)
+
+// boilerplate is in every test, and would make any two short ones look alike.
+var boilerplate = sync.OnceValue(func() vocabulary {
+	v := vocabulary{}
+	for word := range strings.FieldsSeq(`func fn def function public void throws Exception async await const let var mut new
+		if else for in range with as do end return try catch is not self this t T testing Test test it err nil got want
+		Error Errorf Fatal Fatalf require assert expect to eq Equal NoError toBe toEqual toStrictEqual assertEqual assertEquals
+		assertTrue assertThat isEqualTo assert_eq assert_equal pytest unwrap`) {
+		v[word] = true
+	}
+	return v
+})
+
 // vocabulary is a set of tokens. It outlives the reshaping of code, where lines do not.
 type vocabulary map[string]bool
 
-func (v vocabulary) add(src *source, of span) vocabulary {
+func (v vocabulary) add(src *listing, of span) vocabulary {
+	common := boilerplate()
 	for _, token := range src.tokens(of) {
-		v[token] = true
+		if !common[token] {
+			v[token] = true
+		}
 	}
 	return v
 }
 
-func (t *test) vocabulary() vocabulary { return vocabulary{}.add(t.side.source(), t.span) }
+// addValues takes what code is about and leaves how: no called names, and strings word by word.
+func (v vocabulary) addValues(src *listing, of span) vocabulary {
+	for at, token := range src.tokens(of) {
+		if src.code[at] == quoted {
+			for word := range strings.FieldsFuncSeq(token, isNotWord) {
+				v[word] = true
+			}
+		} else if !boilerplate()[token] && byteAt(src.code, at+len(token)) != '(' {
+			v[token] = true
+		}
+	}
+	return v
+}
+
+func isNotWord(r rune) bool { return r < unicode.MaxASCII && !source.IsWord(byte(r)) }
+
+func (t *test) vocabulary() vocabulary { return vocabulary{}.add(t.side.listing(), t.span) }
+
+// content leaves out the name, which a rename changes.
+func (t *test) content() vocabulary { return vocabulary{}.add(t.side.listing(), t.inside()) }
 
 func (v vocabulary) shared(other vocabulary) int {
 	if len(other) < len(v) {
@@ -56,7 +98,7 @@ func addedToTests(files []*file) additions {
 		if !f.after.testing && !f.after.collected {
 			continue
 		}
-		src, own := f.after.source(), vocabulary{}
+		src, own := f.after.listing(), vocabulary{}
 		for _, lines := range f.after.edited {
 			for at, token := range src.tokens(src.bytes(lines)) {
 				if !f.after.isProduct(at) {

@@ -24,6 +24,7 @@ type comparison struct {
 	thresholds               map[*file][]lowering
 
 	added          func() additions
+	byIdentity     func() map[string]survivor
 	retired        func() vocabulary
 	retiredHelpers map[*side]vocabulary
 	deleted        func() survey
@@ -38,9 +39,10 @@ func Find(ctx context.Context, change *git.Change, head func(context.Context) (*
 	c := &comparison{
 		shift:          compareAssertions(files),
 		looseSkips:     newMarks(files, looseSkips),
-		suppressions:   newMarks(files, editedSuppressions),
+		suppressions:   newMarks(files, suppressions),
 		thresholds:     loweredThresholds(files),
 		added:          sync.OnceValue(func() additions { return addedToTests(files) }),
+		byIdentity:     sync.OnceValue(func() map[string]survivor { return indexByIdentity(files) }),
 		retired:        sync.OnceValue(func() vocabulary { return retiredNames(files) }),
 		retiredHelpers: map[*side]vocabulary{},
 		deleted:        sync.OnceValue(func() survey { return newSurvey(deletedPaths(change.Files)) }),

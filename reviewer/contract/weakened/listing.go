@@ -3,34 +3,35 @@ package weakened
 import (
 	"iter"
 	"slices"
-	"sort"
 	"strings"
 
+	"github.com/tiergate/tiergate/reviewer/checks/source"
 	"github.com/tiergate/tiergate/reviewer/git"
 )
 
 // span is the bytes from start up to but not including end.
 type span struct{ start, end int }
 
-// source is one side of a file, lexed. Its text and its code share their offsets.
-type source struct {
+// listing is one side of a file, lexed. Its text and its code share their offsets.
+type listing struct {
 	lang       *language
 	text, code string
 	comments   []span
-	lineStarts []int
+	file       *source.File
 	// brackets are in the order in which they open. One that never closes runs to the end.
 	brackets []span
 }
 
-func newSource(lang *language, lines []string) *source {
-	s := &source{lang: lang, text: strings.Join(lines, "\n"), lineStarts: make([]int, len(lines)+1)}
-	s.code, s.comments = lex(lang, s.text)
-	for i, line := range lines {
-		s.lineStarts[i+1] = s.lineStarts[i] + len(line) + 1
-	}
+func newListing(lang *language, path string, lines []string) *listing {
+	s := &listing{lang: lang, text: strings.Join(lines, "\n")}
+	s.file = source.New(path, s.text)
+	s.code, s.comments = lex(lang, s.file)
 	var open []int
-	for i := range len(s.code) {
+	for i := 0; i < len(s.code); i++ {
 		switch s.code[i] {
+		case '\\':
+			// Ruby's regular expressions are left as code, with their escaped brackets.
+			i++
 		case '(', '[', '{':
 			open = append(open, len(s.brackets))
 			s.brackets = append(s.brackets, span{i, len(s.code)})
@@ -43,30 +44,36 @@ func newSource(lang *language, lines []string) *source {
 	return s
 }
 
-func (s *source) all() span { return span{0, len(s.code)} }
+func (s *listing) all() span { return span{0, len(s.code)} }
 
 // line is the 0-based line that holds an offset.
-func (s *source) line(at int) int { return sort.SearchInts(s.lineStarts, at+1) - 1 }
+func (s *listing) line(at int) int { return s.file.Line(at) }
 
-func (s *source) lines(of span) git.Span {
+func (s *listing) lineStart(n int) int {
+	at, _ := s.file.Bounds(n, n)
+	return at
+}
+
+func (s *listing) lines(of span) git.Span {
 	return git.Span{Start: s.line(of.start), End: s.line(max(of.start, of.end-1)) + 1}
 }
 
-func (s *source) bytes(of git.Span) span {
-	return span{min(s.lineStarts[of.Start], len(s.code)), min(s.lineStarts[of.End], len(s.code))}
+func (s *listing) bytes(of git.Span) span {
+	return span{min(s.lineStart(of.Start), len(s.code)), min(s.lineStart(of.End), len(s.code))}
 }
 
 // step returns the offset after the byte at i, or after the whole bracket that opens there.
-func (s *source) step(i int) int {
-	if c := byteAt(s.code, i); c != '(' && c != '[' && c != '{' {
-		return min(i+1, len(s.code))
+func (s *listing) step(i int) int {
+	if c := byteAt(s.code, i); c == '(' || c == '[' || c == '{' {
+		if n, ok := slices.BinarySearchFunc(s.brackets, i, func(b span, at int) int { return b.start - at }); ok {
+			return s.brackets[n].end
+		}
 	}
-	n, _ := slices.BinarySearchFunc(s.brackets, i, func(b span, at int) int { return b.start - at })
-	return s.brackets[n].end
+	return min(i+1, len(s.code))
 }
 
 // skip returns the first offset from i whose byte is not in the set.
-func (s *source) skip(i int, set string) int {
+func (s *listing) skip(i int, set string) int {
 	for i < len(s.code) && strings.IndexByte(set, s.code[i]) >= 0 {
 		i++
 	}
@@ -74,7 +81,7 @@ func (s *source) skip(i int, set string) int {
 }
 
 // seek returns the first offset from i, outside brackets, whose byte is in the set.
-func (s *source) seek(i int, set string) int {
+func (s *listing) seek(i int, set string) int {
 	for i < len(s.code) && strings.IndexByte(set, s.code[i]) < 0 {
 		i = s.step(i)
 	}
@@ -84,7 +91,7 @@ func (s *source) seek(i int, set string) int {
 const blank = " \t\r\n"
 
 // statementEnd follows a statement through its brackets and the calls chained below it.
-func (s *source) statementEnd(i int) int {
+func (s *listing) statementEnd(i int) int {
 	for {
 		i = s.seek(i, "\n;)]}")
 		next := s.skip(i, blank)
@@ -96,8 +103,8 @@ func (s *source) statementEnd(i int) int {
 }
 
 // blockEnd returns the end of what is indented under the statement at i, with its `end` if any.
-func (s *source) blockEnd(i int) int {
-	column := func(at int) int { return at - s.lineStarts[s.line(at)] }
+func (s *listing) blockEnd(i int) int {
+	column := func(at int) int { return at - s.lineStart(s.line(at)) }
 	depth := column(i)
 	for {
 		end := s.seek(i, "\n")
@@ -112,16 +119,16 @@ func (s *source) blockEnd(i int) int {
 	}
 }
 
-func (s *source) word(i int) string {
+func (s *listing) word(i int) string {
 	end := i
-	for end < len(s.code) && isWord(s.code[end]) {
+	for end < len(s.code) && source.IsWord(s.code[end]) {
 		end++
 	}
 	return s.code[i:end]
 }
 
 // tokens yields the words, numbers and whole strings of a span, each with its offset.
-func (s *source) tokens(of span) iter.Seq2[int, string] {
+func (s *listing) tokens(of span) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for i := of.start; i < of.end; {
 			start, token := i, ""
@@ -131,7 +138,7 @@ func (s *source) tokens(of span) iter.Seq2[int, string] {
 					i++
 				}
 				token = strings.Trim(s.text[start:i], "\"'`")
-			case isWord(s.code[i]):
+			case source.IsWord(s.code[i]):
 				token = s.word(i)
 				i += len(token)
 			default:
@@ -145,7 +152,7 @@ func (s *source) tokens(of span) iter.Seq2[int, string] {
 }
 
 // fingerprint is a span without comments, and without whatever a formatter may change.
-func (s *source) fingerprint(of span) string {
+func (s *listing) fingerprint(of span) string {
 	kept := make([]byte, 0, of.end-of.start)
 	for i := of.start; i < of.end; i++ {
 		switch c := s.text[i]; c {
@@ -157,10 +164,6 @@ func (s *source) fingerprint(of span) string {
 		}
 	}
 	return string(kept)
-}
-
-func isWord(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c >= 0x80
 }
 
 func byteAt(text string, i int) byte {
@@ -186,6 +189,6 @@ func startsWithAny(text string, prefixes ...string) bool {
 }
 
 // codeLine is a 0-based line's code, without its indentation.
-func (s *source) codeLine(n int) string {
-	return strings.TrimSpace(s.code[s.lineStarts[n] : s.lineStarts[n+1]-1])
+func (s *listing) codeLine(n int) string {
+	return strings.TrimSpace(s.code[s.lineStart(n) : s.lineStart(n+1)-1])
 }
