@@ -23,28 +23,62 @@ type Input struct {
 }
 
 // Contract is the delivery contract as one change stands to it.
-type Contract struct{}
-
-// Plan is a plan that binds the change.
-type Plan struct {
-	Path, Text string
-	Items      []string
-	Changed    bool
+type Contract struct {
+	in       Input
+	claims   []*Item
+	plans    []*boundPlan
+	findings []tiers.Finding
+	// lists are the changed files that proved to be feature lists.
+	lists map[string]bool
+	// hasList and hasTodo are what a policy may require.
+	hasList, hasTodo bool
+	masked           map[*git.Side][]string
 }
 
-// Read reads the contract.
-func Read(context.Context, Input) (*Contract, error) { return &Contract{}, nil }
+// Read reads the contract. A change that touches none of its files, names no
+// plan and is required to have no feature list costs no read at all.
+func Read(ctx context.Context, in Input) (*Contract, error) {
+	c := &Contract{in: in, lists: map[string]bool{}, masked: map[*git.Side][]string{}}
+	c.compareFeatures()
+	if err := c.compareTodos(ctx); err != nil {
+		return nil, err
+	}
+	nameItems(c.claims)
+	if err := c.bindPlans(ctx); err != nil {
+		return nil, err
+	}
+	if err := c.findList(ctx); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
 
 // Declared is the strictest tier that a binding plan declares, or empty.
-func (c *Contract) Declared() tiers.Tier { return "" }
-
-// Examine holds the change against the contract.
-func (c *Contract) Examine([]tiers.File) (tiers.Contract, []tiers.Finding) {
-	return tiers.Contract{}, nil
+func (c *Contract) Declared() tiers.Tier {
+	var declared tiers.Tier
+	for _, p := range c.plans {
+		declared = tiers.Stricter(declared, p.tier)
+	}
+	return declared
 }
 
-// Plans are the binding plans.
-func (c *Contract) Plans() []Plan { return slices.Clone([]Plan(nil)) }
+// Claimed lists what the change calls done, with the steps that verify it.
+func (c *Contract) Claimed() []*Item {
+	return slices.DeleteFunc(slices.Clone(c.claims), func(item *Item) bool { return !item.Done })
+}
 
-// NamedPlan is the value of the "Plan:" lines.
-func NamedPlan(string) string { return "" }
+// Examine holds the change against the contract. The files carry their final tiers.
+func (c *Contract) Examine(files []tiers.File) (tiers.Contract, []tiers.Finding) {
+	var promised tiers.Contract
+	for _, item := range c.claims {
+		promised.Claims = append(promised.Claims, item.Claim())
+	}
+	work := slices.DeleteFunc(slices.Clone(files), func(f tiers.File) bool {
+		return c.paperwork(f.Path) && (f.OldPath == "" || c.paperwork(f.OldPath))
+	})
+	promised.Plans, promised.Outside = c.terms(work), c.outside(work)
+	return promised, slices.Concat(c.findings, c.missingParts(work))
+}
+
+// paperwork is the contract's own files, which every plan may change.
+func (c *Contract) paperwork(path string) bool { return c.lists[path] || c.in.Policy.Private(path) }
