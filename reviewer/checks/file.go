@@ -17,7 +17,7 @@ type file struct {
 	// change is nil outside a change; old says which of its sides this is.
 	change *git.File
 	old    bool
-	layout func() (*imports.Layout, error)
+	layout *layout
 	// secrets are filled in by the check for them, which always runs first.
 	secrets []secrets.Secret
 

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tiergate/tiergate/reviewer/checks/imports"
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/tiers"
 )
@@ -77,7 +76,7 @@ func Run(ctx context.Context, in Input) (Result, error) {
 func (in Input) sides(ctx context.Context, head func() (*git.Tree, error)) (before, after []*file) {
 	oldLayout, newLayout := layoutOf(ctx, head, in.Change), layoutOf(ctx, head, nil)
 	for _, f := range in.Change.Files {
-		open := func(files []*file, side git.Side, old bool, layout func() (*imports.Layout, error)) []*file {
+		open := func(files []*file, side git.Side, old bool, layout *layout) []*file {
 			if side.Path == "" || side.Mode == git.Submodule {
 				return files
 			}

@@ -20,6 +20,10 @@ var (
 		fmt.Sprintf("a file over %d MiB is not read", git.MaxFileBytes>>20),
 		"Split the file or keep it in Git LFS, or ask an owner to override.",
 	}
+	tooLong = obstacle{
+		"ast-grep does not read a file of over 200,000 lines",
+		"Split the file, or ask an owner to take it out of the check's `paths`.",
+	}
 	notText = obstacle{
 		"it is named like source code but holds binary data",
 		"Save the file as UTF-8 text, or ask an owner to override.",

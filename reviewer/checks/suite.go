@@ -27,13 +27,13 @@ func (c *check) covers(path string, tier tiers.Tier) bool {
 
 // suite is all the checks of one policy.
 type suite struct {
-	checks []*check
-	rules  ruleFiles
-	stops  stops
+	checks  []*check
+	trusted *git.Tree
+	stops   stops
 }
 
 func newSuite(policy *tiers.Policy, trusted *git.Tree) *suite {
-	s := &suite{rules: ruleFiles{tree: trusted}}
+	s := &suite{trusted: trusted}
 	s.checks = []*check{{Check: tiers.Check{ID: tiers.SecretsCheck, Dimension: tiers.Security}}}
 	for _, declared := range policy.Checks {
 		c := &check{Check: declared}
@@ -99,6 +99,10 @@ func (s *suite) canRead(c *check, f *file) bool {
 		s.stops.add(notText, c, f)
 	case f.TooLarge && !f.Binary:
 		s.stops.add(tooLarge, c, f)
+	case c.overflowsAstGrep(f):
+		s.stops.add(tooLong, c, f)
+	default:
+		return len(f.Lines) > 0
 	}
-	return len(f.Lines) > 0
+	return false
 }
