@@ -55,7 +55,16 @@ func (s *listing) asserts(at int, word string) bool {
 	case "verify", "fail":
 		return called && !dotted
 	}
-	return called && startsWithAny(word, "assert", "Assert", "refute_", "must_", "wont_", "expectTypeOf", "verifyNo")
+	return called && startsWithAny(word, "assert", "Assert", "refute_", "must_", "wont_", "expectTypeOf", "verifyNo") && !s.declares(at, word)
+}
+
+// declares tells a stub's method named assertReady from a call to one.
+func (s *listing) declares(at int, word string) bool {
+	if s.lang.id == ruby || s.lang.id == python {
+		return strings.HasSuffix(s.code[:at], "def ")
+	}
+	next := byteAt(s.code, s.skip(s.step(at+len(word)), " "))
+	return byteAt(s.code, at+len(word)) == '(' && (next == '{' || next == ':')
 }
 
 // assertionStart takes in what is being checked when that comes before the word that fails: the
@@ -120,7 +129,8 @@ func (s shift) compare(before, after *test) {
 // lostAssertions returns what a test no longer checks, if it now checks less than it did.
 func (c *comparison) lostAssertions(t *test) []assertion {
 	dropped, gained := c.shift.dropped[t], c.shift.gained[t]
-	if len(dropped) == 0 {
+	// A test with a new name and mostly new assertions describes a new behaviour.
+	if len(dropped) == 0 || t.name != t.partner.name && 2*len(gained) >= len(dropped) {
 		return nil
 	}
 	before, after := t.vocabulary(), t.partner.vocabulary()

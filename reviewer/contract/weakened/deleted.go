@@ -7,6 +7,9 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
+// featureTests is how many tests must go with their subject to show that a whole feature went.
+const featureTests = 6
+
 // deletedTests reports the tests of a file that are gone while their subject stays.
 func (c *comparison) deletedTests(f *file) ([]tiers.Finding, error) {
 	gone := unpaired(f.before.tests)
@@ -32,8 +35,8 @@ func (c *comparison) deletedTests(f *file) ([]tiers.Finding, error) {
 			lost, names = append(lost, t), append(names, t.name)
 		}
 	}
-	// Not every test in a file names the subject that they all share.
-	if len(lost) == 0 || f.Deleted() && orphans > 2*len(lost) {
+	// When a feature goes, not every one of its tests names it.
+	if len(lost) == 0 || orphans > 2*len(lost) && (f.Deleted() || orphans >= featureTests) {
 		return nil, nil
 	}
 	found := newFinding(deleted, f, names)
@@ -72,7 +75,7 @@ func indexByIdentity(files []*file) map[string]survivor {
 
 // usesRetired looks into the helpers that a test calls as well, since they often hold the subject.
 func (c *comparison) usesRetired(t *test) bool {
-	own := t.vocabulary()
+	own := t.vocabulary().addValues(t.side.listing(), t.span)
 	if own.shared(c.retired()) > 0 {
 		return true
 	}

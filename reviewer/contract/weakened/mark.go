@@ -1,6 +1,7 @@
 package weakened
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,12 @@ type mark struct {
 }
 
 func (m mark) key() string { return m.name + "\x00" + m.about }
+
+// reach stays the same when a linter renames a rule, and changes when a mark takes in more rules.
+func (m mark) reach() string {
+	parts := strings.FieldsFunc(m.name, func(r rune) bool { return strings.ContainsRune(" ,:=[](){}", r) })
+	return fmt.Sprint(parts[:min(1, len(parts))], len(parts), m.about)
+}
 
 // capture returns the first group that took part in a match.
 func capture(re *regexp.Regexp, text string) (span, bool) {
@@ -38,7 +45,7 @@ func (s *listing) markInCode(re *regexp.Regexp, n int) (span, bool) {
 }
 
 // newMarks returns the marks that the change adds, by file. One is not new if the same mark left
-// the same code anywhere, or left any code in the same file: its line was edited.
+// the same code anywhere, or any code in the same file, or if only its rule's name changed.
 func newMarks(files []*file, marks func(*side, []git.Span) []mark) map[*file][]mark {
 	if !slices.ContainsFunc(files, func(f *file) bool { return len(marks(f.after, f.after.edited)) > 0 }) {
 		return nil
@@ -59,6 +66,7 @@ func newMarks(files []*file, marks func(*side, []git.Span) []mark) map[*file][]m
 	after := slices.Concat(kept, written)
 	before, after = cancel(before, after, func(m mark) string { return m.side.file.Path + "\x00" + m.key() })
 	before, after = cancel(before, after, mark.key)
+	before, after = cancel(before, after, func(m mark) string { return m.side.file.Path + "\x00" + m.reach() })
 	_, after = cancel(before, after, func(m mark) string { return m.side.file.Path + "\x00" + m.name })
 	byFile := map[*file][]mark{}
 	for _, m := range after {

@@ -136,7 +136,9 @@ func (t *test) nameBy(at, end int) {
 	if byteAt(src.code, at) == quoted {
 		t.body = min(src.seek(at, blank+",)"), end)
 	}
-	if t.name = strings.Trim(src.text[min(at, end):t.body], "\"'`"); t.name == "" {
+	if t.body-at > 2 {
+		t.name = src.text[at+1 : t.body-1]
+	} else {
 		t.name = strings.TrimSpace(src.text[t.head:min(lineEnd(src.text, t.head), end)])
 	}
 }
@@ -188,5 +190,5 @@ func (s *side) isJUnit3() bool {
 	// Imports come first, and a bound keeps the time linear.
 	code := s.listing().code
 	code = code[:min(len(code), 8<<10)]
-	return !containsAny(code, "org.junit.", "org.testng.") && containsAny(code, "junit.framework", "TestCase")
+	return containsAny(code, "junit.framework.TestCase", "TestCase {") && !containsAny(code, "org.junit.Test", "org.junit.jupiter", "org.testng.")
 }

@@ -7,6 +7,7 @@ import (
 )
 
 // alike is the share of their tokens that two tests have in common when one is the other, edited.
+// Similar names lower the bar, and different files raise it.
 const alike = 0.5
 
 // maxHolders bounds the tests that one token can vote for. Boilerplate says nothing about which
@@ -71,9 +72,9 @@ func pairAlike(before, after []*test) {
 		return
 	}
 	holders := map[string][]int{}
-	tokens := make([]vocabulary, len(after))
+	tokens, names := make([]vocabulary, len(after)), make([]vocabulary, len(after))
 	for i, t := range after {
-		tokens[i] = t.content()
+		tokens[i], names[i] = t.content(), t.nameWords()
 		for token := range tokens[i] {
 			holders[token] = append(holders[token], i)
 		}
@@ -84,12 +85,10 @@ func pairAlike(before, after []*test) {
 	}
 	var matches []match
 	for _, t := range before {
-		own := t.content()
+		own, name := t.content(), t.nameWords()
 		for _, i := range candidates(own, holders) {
-			score := 2 * float64(own.shared(tokens[i])) / float64(len(own)+len(tokens[i]))
-			if t.name == after[i].name {
-				score += alike / 2
-			} else if t.side.file != after[i].side.file {
+			score := own.likeness(tokens[i]) + alike*name.likeness(names[i])
+			if t.side.file != after[i].side.file {
 				score -= alike / 2
 			}
 			if score >= alike {

@@ -54,6 +54,16 @@ func (t *test) vocabulary() vocabulary { return vocabulary{}.add(t.side.listing(
 // content leaves out the name, which a rename changes.
 func (t *test) content() vocabulary { return vocabulary{}.add(t.side.listing(), t.inside()) }
 
+func (t *test) nameWords() vocabulary {
+	v := vocabulary{}
+	for word := range strings.FieldsFuncSeq(t.name, func(r rune) bool { return r == '_' || isNotWord(r) }) {
+		if len(word) > 3 && word != "test" && word != "should" {
+			v[word] = true
+		}
+	}
+	return v
+}
+
 func (v vocabulary) shared(other vocabulary) int {
 	if len(other) < len(v) {
 		v, other = other, v
@@ -65,6 +75,10 @@ func (v vocabulary) shared(other vocabulary) int {
 		}
 	}
 	return n
+}
+
+func (v vocabulary) likeness(other vocabulary) float64 {
+	return 2 * float64(v.shared(other)) / float64(max(1, len(v)+len(other)))
 }
 
 // mostlyIn reports whether other has at least the given share of v.
