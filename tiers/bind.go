@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,6 +72,8 @@ func (b *binder) bind(node ast.Node, into reflect.Value, key string) error {
 	case !isText && (kind == reflect.Struct || kind == reflect.Map):
 		return b.bindMapping(node, into, key)
 	}
+	// An alias of a long string costs its length each time it is checked or compiled.
+	b.values += len(node.GetToken().Value) / 16
 	if _, ok := node.(ast.ScalarNode); !ok {
 		return b.fault(node, fmt.Errorf("%s takes a single value", key))
 	}
@@ -111,12 +114,12 @@ func (b *binder) bindMapping(node ast.Node, into reflect.Value, key string) erro
 			b.within = fmt.Sprintf("check %q: ", pair.Value.GetToken().Value)
 		}
 	}
+	if err := b.merge(mapping, into, key); err != nil {
+		return err
+	}
 	seen := map[string]bool{}
 	for _, pair := range mapping.Values {
 		if pair.Key.IsMergeKey() {
-			if err := b.bind(pair.Value, into, key); err != nil {
-				return err
-			}
 			continue
 		}
 		name, slot, store, err := member(into, pair.Key.GetToken().Value)
@@ -133,6 +136,26 @@ func (b *binder) bindMapping(node ast.Node, into reflect.Value, key string) erro
 			return err
 		}
 		store()
+	}
+	return nil
+}
+
+// merge binds what "<<" brings in, so that the mapping's own keys then beat it
+// wherever they stand, and an earlier source beats a later one.
+func (b *binder) merge(mapping *ast.MappingNode, into reflect.Value, key string) error {
+	for _, pair := range mapping.Values {
+		if !pair.Key.IsMergeKey() {
+			continue
+		}
+		sources := []ast.Node{pair.Value}
+		if list, ok := pair.Value.(*ast.SequenceNode); ok {
+			sources = list.Values
+		}
+		for _, source := range slices.Backward(sources) {
+			if err := b.bind(source, into, key); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

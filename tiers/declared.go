@@ -8,11 +8,14 @@ import (
 // declaration allows for the bullets, bold and backticks that people put on it.
 var declaration = regexp.MustCompile("(?im)^[ \t>#*_`+\ufeff-]*(?:delivery )?tier[*_` \t]*:[*_`\"' \t]*(t[0-3])(?:[^0-9a-z]|$)")
 
+// hidden is where a pull request template keeps its examples.
+var hidden = regexp.MustCompile(`(?s)<!--.*?-->`)
+
 // Declared finds a "Tier: T2" line in an author's text. Of several it returns
 // the strictest, and of none the empty tier.
 func Declared(text string) Tier {
 	var declared Tier
-	for _, match := range declaration.FindAllStringSubmatch(text, -1) {
+	for _, match := range declaration.FindAllStringSubmatch(hidden.ReplaceAllString(text, ""), -1) {
 		declared = Stricter(declared, Tier(strings.ToUpper(match[1])))
 	}
 	return declared

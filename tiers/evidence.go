@@ -97,7 +97,7 @@ func (e Evidence) Covers(run CIRun) bool {
 
 func (e Evidence) calledFor(files []File) bool {
 	paths := e.Paths
-	if !slices.ContainsFunc(paths, func(g Glob) bool { return !g.Negated() }) {
+	if paths.onlyCarve() {
 		paths = append(Globs{"**"}, paths...)
 	}
 	return slices.ContainsFunc(files, func(f File) bool {

@@ -2,6 +2,8 @@ package tiers
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -14,9 +16,19 @@ type Glob string
 // UnmarshalText accepts "/docs", "./docs" and "docs/" for "docs".
 func (g *Glob) UnmarshalText(text []byte) error {
 	pattern, negated := strings.CutPrefix(strings.TrimSpace(string(text)), "!")
+	if strings.HasSuffix(pattern, "/") && !strings.HasSuffix(pattern, "**/") && strings.ContainsAny(path.Base(pattern), "*?") {
+		pattern += "**"
+	}
 	pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
 	if pattern == "" || !doublestar.ValidatePattern(pattern) {
 		return fmt.Errorf("%q is not a valid path pattern", text)
+	}
+	// Matching tries every combination of alternatives.
+	ways := 1
+	for _, group := range strings.Split(pattern, "{")[1:] {
+		if ways *= strings.Count(group, ",") + 1; ways > 1000 {
+			return fmt.Errorf("%.60q has too many {a,b} alternatives; write several patterns", text)
+		}
 	}
 	if negated {
 		pattern = "!" + pattern
@@ -28,9 +40,14 @@ func (g *Glob) UnmarshalText(text []byte) error {
 // Negated reports whether the pattern carves paths out of its list.
 func (g Glob) Negated() bool { return strings.HasPrefix(string(g), "!") }
 
-// Matches reports whether the pattern, without its "!", covers path.
+// Matches reports whether the pattern, without its "!", covers path. Brackets
+// match themselves as well as a class, for folders named like app/[id].
 func (g Glob) Matches(path string) bool {
 	pattern := strings.TrimPrefix(string(g), "!")
+	return covers(pattern, path) || strings.Contains(pattern, "[") && strings.Contains(path, "[") && covers(strings.ReplaceAll(pattern, "[", `\[`), path)
+}
+
+func covers(pattern, path string) bool {
 	if doublestar.MatchUnvalidated(pattern, path) {
 		return true
 	}
@@ -54,6 +71,10 @@ func (gs Globs) Find(path string) (Glob, bool) {
 		}
 	}
 	return found, found != ""
+}
+
+func (gs Globs) onlyCarve() bool {
+	return !slices.ContainsFunc(gs, func(g Glob) bool { return !g.Negated() })
 }
 
 // Match reports whether the list covers path.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 )
 
@@ -35,7 +36,11 @@ func ParsePolicy(path string, lines []string) (*Policy, error) {
 	if len(text) > MaxPolicyBytes {
 		return nil, p.errorAt("", "the policy is larger than %d KiB", MaxPolicyBytes>>10)
 	}
-	file, err := parser.ParseBytes([]byte(text), 0)
+	tokens := lexer.Tokenize(text)
+	if err := p.bound(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0)
 	if err != nil {
 		return nil, syntaxError(path, lines, err)
 	}
@@ -60,7 +65,7 @@ func ParsePolicy(path string, lines []string) (*Policy, error) {
 func syntaxError(path string, lines []string, err error) error {
 	fault := &PolicyError{path, 1, err.Error()}
 	if at, ok := errors.AsType[yaml.Error](err); ok && at.GetToken() != nil {
-		fault.Line, fault.Message = at.GetToken().Position.Line, at.GetMessage()
+		fault.Line, fault.Message = max(at.GetToken().Position.Line, 1), at.GetMessage()
 	}
 	fault.Message = "not valid YAML: " + fault.Message
 	if fault.Line >= 1 && fault.Line <= len(lines) && strings.ContainsAny(lines[fault.Line-1], "*!@") {

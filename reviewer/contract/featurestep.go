@@ -22,7 +22,9 @@ func looksRunnable(text string) bool {
 // addTextStep reads a step that is a string. Most are prose, even after
 // "Verify:", so one is a command only in backticks or if it plainly is one.
 func addTextStep(steps []Step, text string) []Step {
-	for _, part := range splitLabels(strings.TrimPrefix(text, stepLead().FindString(text))) {
+	parts := splitLabels(strings.TrimPrefix(text, stepLead().FindString(text)))
+	_, expecting, _ := cutLabel(parts[len(parts)-1])
+	for _, part := range parts {
 		value, expect, labelled := cutLabel(part)
 		if !labelled {
 			value = strings.TrimSpace(part)
@@ -30,6 +32,8 @@ func addTextStep(steps []Step, text string) []Step {
 		switch step := commandStep(value); {
 		case expect:
 			steps = addExpect(steps, expected(value))
+		case labelled && expecting && step.Command != "" && !english().MatchString(value):
+			steps = append(steps, step) // written as a todo is, with both labels
 		case looksRunnable(value), strings.HasPrefix(value, "`") && isCommand(step, value != text):
 			steps = append(steps, step)
 		default:

@@ -83,6 +83,7 @@ var (
 	leadingPath = lazily("^(?:(?:\\*\\*|\\[)?`([^`]+)`(?:\\*\\*|\\]\\([^)]*\\))?|\\[([^\\]]+)\\]\\([^)]*\\)|([^\\s,`]+))(\\s*(?:,|and\\s|to\\s|->|→)\\s*)?")
 	pathLike    = lazily(`[/*]|\.[A-Za-z]\w*$|^[A-Z][a-z]+file$`)
 	lineSuffix  = lazily(`(?::[\d,-]*|#L[\dL-]+|[.;])$`)
+	startsWord  = lazily(`^\s+\pL`)
 	negative    = lazily(`(?i)\b(?:out|not|non|no|never|unchanged|untouched|excluded)\b`)
 )
 
@@ -138,17 +139,13 @@ func leadingPaths(text string) []string {
 	}
 }
 
-var startsWord = lazily(`^\s+\pL`)
-
-// scopeGlob takes brackets as they stand, as in app/[id]/page.tsx. A pattern
-// that is invalid, or that could take very long to match, stands for itself.
+// scopeGlob lets a pattern that is not valid stand for itself, so that the plan still has a scope.
 func scopeGlob(pattern string) tiers.Glob {
-	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(pattern)
 	var glob tiers.Glob
-	if strings.Count(literal, "{") <= 2 && strings.Count(literal, "*") <= 8 && glob.UnmarshalText([]byte(literal)) == nil {
+	if glob.UnmarshalText([]byte(pattern)) == nil {
 		return glob
 	}
-	return tiers.Glob(strings.NewReplacer("{", `\{`, "}", `\}`, "*", `\*`, "?", `\?`).Replace(literal))
+	return tiers.Glob(strings.NewReplacer(`\`, `\\`, "[", `\[`, "{", `\{`, "}", `\}`).Replace(pattern))
 }
 
 // planItems are a plan's checkboxes or, with none, its outermost list items.

@@ -29,6 +29,9 @@ var (
 
 // cutLabel reports whether a line starts with a label, and whether that is Expect.
 func cutLabel(line string) (value string, expect, ok bool) {
+	if m := boldLine().FindStringSubmatch(strings.TrimSpace(line)); m != nil {
+		line = m[1]
+	}
 	m := label().FindStringSubmatch(line)
 	if m == nil {
 		return "", false, false

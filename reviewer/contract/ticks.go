@@ -58,8 +58,7 @@ func (c *Contract) compareTodos(ctx context.Context) error {
 func (c *Contract) judgeTodo(old, item *Item) {
 	// Once a checkbox has had steps, taking them away does not stop it being a todo.
 	wasTodo := old != nil && !old.optional && (old.wording != "" || !notebook{policy: c.in.Policy}.active(item.Path))
-	reworded := old != nil && old.Done && item.Done && old.wording == "" && item.wording == ""
-	if item.optional && !wasTodo || reworded || !moved(old, item) {
+	if item.optional && !wasTodo || !moved(old, item) {
 		return
 	}
 	c.claims, c.hasTodo = append(c.claims, item), true

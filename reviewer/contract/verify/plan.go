@@ -5,10 +5,8 @@ package verify
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tiergate/tiergate/reviewer/contract"
 	"github.com/tiergate/tiergate/reviewer/git"
@@ -54,6 +52,8 @@ type Step struct {
 	Prose string `json:"prose,omitempty"`
 
 	raw contract.Step
+	// fault fails the step with nothing to run.
+	fault string
 }
 
 // Plan is the steps to take, in order, and where.
@@ -101,14 +101,14 @@ func Prepare(ctx context.Context, r Request) (*Plan, error) {
 	if r.All || !changed {
 		items = append(items, survey.Items...)
 	}
-	if r.CI && !changed {
+	if r.CI && lost {
 		// The unknown change may have ticked a todo and filed it away.
 		items = append(items, survey.Closed...)
 	}
-	if len(survey.Faults) > 0 {
-		return nil, errors.New(strings.Join(survey.Faults, "; "))
-	}
 	plan.Steps = slices.Concat(environment(r.Policy, tree, survey.Standing), claimSteps(items))
+	for _, fault := range survey.Faults {
+		plan.Steps = append(plan.Steps, Step{Kind: Feature, Title: "Read the feature list", fault: fault})
+	}
 	return plan, nil
 }
 
@@ -132,6 +132,15 @@ func (r Request) bases(ctx context.Context) (tip string, bases []string, err err
 		}
 		forks = append(forks, [2]string{tip, head})
 	}
+	if r.CI {
+		gated, err := r.gatedTips(ctx)
+		if err != nil && r.Base == "" {
+			return "", nil, err
+		}
+		for _, branch := range gated {
+			forks = append(forks, [2]string{branch, head})
+		}
+	}
 	// CI often checks out a trial merge, whose parents are the base branch and the real head.
 	if merged, err := r.Repo.Commit(ctx, "HEAD^2"); err == nil && r.CI {
 		forks = append(forks, [2]string{head + "^1", merged})
@@ -146,6 +155,22 @@ func (r Request) bases(ctx context.Context) (tip string, bases []string, err err
 		}
 	}
 	return tip, bases, nil
+}
+
+// gatedTips returns the gated branches that it can find, and an error if that is not all.
+func (r Request) gatedTips(ctx context.Context) (tips []string, lost error) {
+	for _, branch := range r.Policy.GatedBranches {
+		tip, err := r.Repo.Commit(ctx, "refs/remotes/origin/"+string(branch))
+		if err != nil {
+			tip, err = r.Repo.Commit(ctx, "refs/heads/"+string(branch))
+		}
+		if err == nil {
+			tips = append(tips, tip)
+		} else if !branch.Negated() {
+			lost = fmt.Errorf("it may be against %s; name its base with --base", branch)
+		}
+	}
+	return tips, lost
 }
 
 // claims asks the same code as the server does. In CI it reads the commit as

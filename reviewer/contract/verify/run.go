@@ -61,6 +61,8 @@ func (p *Plan) Run(ctx context.Context, timeout time.Duration, report func(Resul
 		}
 		result := Result{Step: step, Status: Pass}
 		switch {
+		case step.fault != "":
+			result.Status, result.Reason = Fail, step.fault
 		case step.raw.Command == "":
 			result.Status = NeedsPerson
 		case halted != "":
