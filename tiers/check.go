@@ -60,12 +60,17 @@ type Examples struct {
 	NoMatch []string `yaml:"no_match"`
 }
 
+var prosePages = Globs{"**/*.md", "**/*.mdx", "**/*.mdc", "**/*.rst", "**/*.adoc"}
+
 // Covers reports whether the check looks at a file of that path and tier.
 func (c Check) Covers(path string, tier Tier) bool {
 	if len(c.Tiers) > 0 && !slices.Contains(c.Tiers, tier) || !c.Paths.Admit(path) {
 		return false
 	}
 	switch c.Kind() {
+	case ForbidCheck:
+		// The policy spells out what it forbids, and so do the pages that explain it.
+		return !slices.Contains(PolicyPaths, path) && (c.Paths.namesPaths() || c.In != nil || !prosePages.Match(path))
 	case ImportsCheck:
 		return c.Imports.From.Admit(path)
 	case LayersCheck:
@@ -84,10 +89,14 @@ func (c Check) Layer(path string) int {
 // Admit is Match for a list that narrows: one that names no path, or only
 // carves some out, starts from every path.
 func (gs Globs) Admit(path string) bool {
-	if slices.ContainsFunc(gs, func(g Glob) bool { return !g.Negated() }) {
+	if gs.namesPaths() {
 		return gs.Match(path)
 	}
 	return !slices.ContainsFunc(gs, func(g Glob) bool { return g.Matches(path) })
+}
+
+func (gs Globs) namesPaths() bool {
+	return slices.ContainsFunc(gs, func(g Glob) bool { return !g.Negated() })
 }
 
 var checkIDForm = regexp.MustCompile(`^\w[\w./-]*$`)
@@ -129,7 +138,7 @@ func (c Check) fault() (key string, err error) {
 			return k.name, fmt.Errorf("%s does not go with %s", k.name, string(kind))
 		}
 	}
-	names := func(gs Globs) bool { return slices.ContainsFunc(gs, func(g Glob) bool { return !g.Negated() }) }
+	names := Globs.namesPaths
 	switch {
 	case c.Fix != nil:
 		return "fix", c.Forbid.canExpand(*c.Fix)

@@ -32,7 +32,7 @@ var (
 	// sideFiles are source that the product does not run, or that nobody here wrote.
 	sideFiles = Globs{
 		"**/{examples,scripts,docs,migrations,fixtures,testdata,__mocks__,vendor,node_modules}/**",
-		"**/*.{d,config,stories,min}.*", "**/seed*.*",
+		"**/*.{d,config,stories,min,example,examples}.*", "**/seed*.*",
 	}
 )
 
@@ -66,9 +66,9 @@ func (p Pack) check() Check {
 		return Check{
 			Paths: productSource(),
 			Forbid: anyOf(
-				`\b(?:db_session|db\.session|session)\.delete\(\s*[\w.]+\s*[,)]`,
+				`\b(?:db_session|db\.session|session)\.delete\(\s*[\w.]+\s*[,)(\[]`,
 				`\.(?:objects|query)\b(?:[.(][^\n]*)?\.delete\(`,
-				`(?:[pP]risma(?:Client)?|\btx|\bdb)\.\w+\.delete(?:Many)?\(\s*[{)]`,
+				`[pP]risma(?:Client)?\.\w+\.delete(?:Many)?\(`, `\b(?:tx|db)\.\w+\.delete(?:Many\(|\(\s*\{)`,
 				`\.deleteFrom\(`, `\.Unscoped\(\)[^\n]*\.Delete\(`,
 				"\\b\\w+(?:\\((?:ctx, )?f?)?[\"'`]+\\s*(?:DELETE FROM|delete from)\\s",
 			),
@@ -120,7 +120,7 @@ func (c *Check) unpack() {
 		// The team has named its sources, which may be in any language.
 		pack.Paths = nil
 	}
-	if !slices.ContainsFunc(c.Paths, func(g Glob) bool { return !g.Negated() }) {
+	if !c.Paths.namesPaths() {
 		c.Paths = append(c.Paths, pack.Paths...)
 	}
 }

@@ -61,13 +61,13 @@ func Adopt(change *git.Change, results []External) []tiers.Finding {
 	r := newRedactor(files)
 	var list []tiers.Finding
 	for _, e := range kept {
-		f, rule := changed[e.Path], cut(r.prose(cmp.Or(strings.Trim(e.Tool+"/"+e.Rule, "/"), "linter")), 100)
+		f, rule := changed[e.Path], cut(r.prose(cmp.Or(strings.Trim(e.Tool+"/"+e.Rule, "/"), "linter")), maxTitleBytes)
 		message := cmp.Or(r.prose(strings.TrimSpace(e.Message)), "Breaks `"+rule+"`")
 		title, _, _ := strings.Cut(message, "\n")
 		finding := tiers.Finding{
 			Source: tiers.FromCheck, Rule: rule, Path: e.Path, Line: e.Line, EndLine: e.EndLine,
 			Dimension: cmp.Or(e.Dimension, tiers.Compliance), Severity: cmp.Or(e.Severity, tiers.Major), Status: tiers.Open,
-			Title: cut(title, 100), Detail: message, Fix: "Change the code so that `" + rule + "` no longer reports it.",
+			Title: cut(title, maxTitleBytes), Detail: message, Fix: "Change the code so that `" + rule + "` no longer reports it.",
 		}
 		if e.Line == 0 {
 			finding.Code = tiers.Digest(message, f.New.Blob)

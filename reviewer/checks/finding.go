@@ -4,14 +4,20 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/secrets"
 	"github.com/tiergate/tiergate/tiers"
 )
 
-// The bounds of a quote.
-const maxQuoteLines, maxLineBytes = 30, 300
+// The bounds of what a finding shows.
+const (
+	maxQuoteLines      = 30
+	maxLineBytes       = 300
+	maxTitleBytes      = 120
+	maxSuggestionBytes = 8 << 10
+)
 
 // findings words violations for a report, one per check and place. No secret
 // of any of the files survives in them.
@@ -35,9 +41,9 @@ func findings(violations []*violation, files []*file) []tiers.Finding {
 		f := tiers.Finding{
 			Source: tiers.FromCheck, Rule: v.check.ID, Path: v.file.path, Line: v.lines.Start + 1, EndLine: v.lines.End, Quote: quote,
 			Dimension: v.check.Dimension, Severity: cmp.Or(v.severity, v.check.Severity), Status: tiers.Open,
-			Title: r.prose(v.title), Detail: r.prose(v.detail), Fix: r.prose(v.fix),
+			Title: cut(r.prose(v.title), maxTitleBytes), Detail: r.prose(v.detail), Fix: r.prose(v.fix),
 		}
-		if clean {
+		if s := v.suggestion; clean && s != nil && len(*s) <= maxSuggestionBytes && utf8.ValidString(*s) {
 			f.Suggestion = v.suggestion
 		}
 		list = append(list, f)

@@ -22,7 +22,7 @@ type likeness struct {
 // accounts for one at most, and the surest pairs are made first, so of an
 // original and its copy it is the copy that is left.
 func introduced(found, debt []*violation) []*violation {
-	for _, like := range []func(*violation) (likeness, bool){unmoved, movedWithinFile, vocabularies{}.renamedInPlace, moved} {
+	for _, like := range []func(*violation) (likeness, bool){unmoved, movedWithinFile, moved, vocabularies{}.renamedInPlace} {
 		waiting := map[likeness][]*violation{}
 		for _, old := range debt {
 			if l, ok := like(old); ok {

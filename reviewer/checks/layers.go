@@ -110,7 +110,7 @@ func (c *check) deniedImports(f *file) (violations []*violation, err error) {
 		}
 		violations = append(violations, &violation{
 			check: c, file: f, lines: f.linesOf(i.Start, i.End), subject: subject,
-			title: fmt.Sprintf("Import of `%s` is not allowed here", cut(i.Name, 80)), detail: detail,
+			title: fmt.Sprintf("Import of `%s` is not allowed here", i.Name), detail: detail,
 			fix: c.advice("Remove this import. Move what is needed to a place that this file may import, or have the caller pass it in."),
 		})
 	}

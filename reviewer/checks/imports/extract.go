@@ -110,7 +110,7 @@ func importsOnlyTypes(before string) bool {
 	const longest = 8 << 10
 	before = before[max(len(before)-longest, 0):]
 	before = before[strings.LastIndexAny(before, `;"'`)+1:]
-	words := strings.FieldsFunc(strings.NewReplacer("{", " { ", "}", " } ", ",", " , ").Replace(before), func(r rune) bool { return r <= ' ' })
+	words := strings.FieldsFunc(clausePunctuation.Replace(before), func(r rune) bool { return r <= ' ' })
 	for i := len(words) - 1; i >= 0; i-- {
 		if words[i] == "import" || words[i] == "export" {
 			return typesClause(words[i+1:])
@@ -118,6 +118,8 @@ func importsOnlyTypes(before string) bool {
 	}
 	return false
 }
+
+var clausePunctuation = strings.NewReplacer("{", " { ", "}", " } ", ",", " , ")
 
 // typesClause accepts `type X`, `type {X}` and `{type X, type Y}`.
 func typesClause(words []string) bool {

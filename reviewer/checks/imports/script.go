@@ -89,7 +89,7 @@ func (l *Layout) sourceOf(dir string, entries []string) string {
 		}
 	}
 	for _, entry := range entries {
-		for parts := strings.Split(path.Clean(entry), "/"); ; parts = parts[1:] {
+		for parts := strings.SplitN(path.Clean(entry), "/", len(buildFolders)); ; parts = parts[1:] {
 			rest := path.Join(parts...)
 			if found := cmp.Or(l.scriptFile(path.Join(dir, "src", rest)), l.scriptFile(path.Join(dir, rest))); found != "" {
 				return found

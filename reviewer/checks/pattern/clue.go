@@ -17,6 +17,27 @@ type clue struct {
 	before alphabet
 }
 
+// branch is one alternative of a pattern: its best clue, and the words of all its clues.
+type branch struct {
+	clue
+	needs [][]string
+}
+
+func branchesOf(re *syntax.Regexp) (branches []branch) {
+	if re.Op == syntax.OpAlternate || re.Op == syntax.OpCapture {
+		for _, sub := range re.Sub {
+			branches = append(branches, branchesOf(sub)...)
+		}
+		return branches
+	}
+	clues := cluesOf(re)
+	only := branch{clue: best(clues)}
+	for _, c := range clues {
+		only.needs = append(only.needs, c.words)
+	}
+	return []branch{only}
+}
+
 type alphabet [256]bool
 
 func (a *alphabet) addRange(lo, hi rune) {
@@ -56,8 +77,12 @@ func (c *clue) worth() int {
 	}
 	shortest := len(slices.MinFunc(c.words, func(a, b string) int { return len(a) - len(b) }))
 	worth := 4*min(shortest, 6) - min(len(c.words), 3)
-	if c.before['\n'] && c.before[';'] {
-		return 1 // the match could start anywhere before the word
+	// The more that may come before the word, the more places there are to try.
+	switch {
+	case c.before[';'] && c.before['\n']:
+		return 1
+	case c.before[';']:
+		return max(worth/3, 1)
 	}
 	return worth
 }

@@ -54,13 +54,24 @@ func (t *Text) mayHold(word string) bool {
 	return true
 }
 
-func (t *Text) mayFit(clues []clue) bool {
-	for i := range clues {
-		if !slices.ContainsFunc(clues[i].words, t.mayHold) {
-			return false
+// leads lists the words worth looking for here. If a branch without any may
+// match, there is one empty lead, and the whole text must be searched.
+func (t *Text) leads(branches []branch) (leads []lead) {
+	for i := range branches {
+		b := &branches[i]
+		if slices.ContainsFunc(b.needs, func(words []string) bool { return !slices.ContainsFunc(words, t.mayHold) }) {
+			continue
+		}
+		if len(b.words) == 0 {
+			return []lead{{}}
+		}
+		for _, word := range b.words {
+			if t.mayHold(word) {
+				leads = append(leads, lead{word: word, before: &b.before})
+			}
 		}
 	}
-	return true
+	return leads
 }
 
 // as returns a view, and the same in lower case.

@@ -69,7 +69,7 @@ var languages = sync.OnceValue(func() map[string]*language {
 		"cs": likeC(opened(`$"""`, raw(long(`"""`, "{"))), raw(long(`"""`)), opened(`$@"`, raw(long(`"`, "{"))),
 			opened(`@$"`, raw(long(`"`, "{"))), opened(`@"`, raw(long(`"`))), opened(`$"`, quoted(`"`, "{")), double),
 		"dart groovy gradle": with(likeC(long(`"""`, "${"), long(`'''`, "${"), quoted(`"`, "${"), quoted(`'`, "${")), "", nil),
-		"php proto":          with(likeC(quoted(`"`, "{"), single), "", nil),
+		"php proto":          with(likeC(quoted(`"`, "{$"), single), "", nil),
 		// Here-documents are not followed, so a quote in one must not reach past its line.
 		"rb rake ex exs":   hashed(quoted(`"`, "#{"), single),
 		"sh bash zsh":      hashed(quoted(`"`, "$(", "${"), raw(single)),

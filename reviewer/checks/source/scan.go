@@ -148,7 +148,7 @@ func (s *scanner) literal(start int, form literal) (end int, ok bool) {
 			at++
 		case hole != "":
 			s.mark(body, at, String)
-			if body, ok = s.code(at+len(hole), hole[len(hole)-1]); !ok {
+			if body, ok = s.code(at+len(hole), hole[strings.IndexAny(hole, "({")]); !ok {
 				return body, false
 			}
 			at = body - 1

@@ -1,0 +1,159 @@
+package checks_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tiergate/tiergate/reviewer/checks"
+	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+const noDelete = `checks: [{id: soft-delete, forbid: 'session\.delete\(', message: Set deleted_at instead.}]`
+
+func TestForbidKnowsCodeFromCommentsAndStrings(t *testing.T) {
+	expectMarked(t, noDelete, nil, files{
+		"a.py": `session.delete(BAD)  # noqa tiergate:ignore
+# session.delete(x)
+a = "session.delete(x)" 'session.delete(x)'
+"""it's
+session.delete(x)
+"""
+b = f"{n:#x} {session.delete(BAD)}"
+c = f"{{session.delete(x)}}"
+d = "#"; session.delete(BAD)
+e = r"\""; session.delete(BAD)
+(session  # BAD
+    .delete(x))
+f = "never closed; session.delete(BAD)
+# a lone return ends this` + "\rsession.delete(BAD)\n",
+		"a.ts": ticks(`const a = ´session.delete(x) ${ {a: ´${session.delete(BAD)}´}.a }´
+const b = /['´]\/*/; session.delete(BAD)
+const c = n! / 2; session.delete(BAD); m / 3
+/* session.delete(x)
+   session.delete(x) */ ok()
+const d = ´
+session.delete(x)´
+const e = "https://x"; session.delete(BAD)`),
+		"a.tsx": `const id = <T,>(x: T) => session.delete(BAD)
+const a = <p title="it's">don't see https://x {session.delete(BAD)} or apps/*</p>
+const b = <><br />session.delete(x){/* session.delete(x) */}</>
+if (a < b && session.delete(BAD) > 1) {} /* end */`,
+		"a.go":                 ticks("var a = '\"'; var _ = session.delete(BAD) // \"\nvar b = ´\\´; var _ = session.delete(BAD)\nvar c = ´\nsession.delete(x)´"),
+		"a.rs":                 "fn f<'a>(x: &'a str) { session.delete(BAD) } // '\n/* /* */ session.delete(x) */\nlet s = r#\"\" session.delete(x)\"#;",
+		"a.cpp":                "auto s = R\"x()\" session.delete(x))x\";\nint n = 1'000; session.delete(BAD);",
+		"a.rb":                 "puts \"#{session.delete(BAD)}\"\n# session.delete(x)",
+		"a.sh":                 "echo $# \"$(session.delete(BAD))\"\n# session.delete(x)",
+		"a.yml":                "run: \"session.delete(BAD)\"\n# session.delete(x)",
+		"a.php":                "echo \"{\"; session.delete(BAD); echo \"} {$session.delete(BAD)}\";",
+		"README.md":            "Never call session.delete(x).",
+		".github/tiergate.yml": "checks: [{examples: {match: session.delete(x)}}]",
+		"a.future":             "// session.delete(BAD)",
+	})
+}
+
+func TestForbidSpansLines(t *testing.T) {
+	result := review(t, `checks: [{id: log, forbid: 'logger\.info\(f"'}]`, nil, files{"a.py": "logger.info(  # why\n    f\"{a}\"\n)\nlogger.info(\n    \"fine\")\n"})
+	expect(t, result.Findings, "a.py:1")
+	if f := result.Findings[0]; f.EndLine != 2 || f.Quote != "logger.info(  # why\n    f\"{a}\"" || f.Rule != "log" || f.Severity != tiers.Major {
+		t.Errorf("finding = %+v", f)
+	}
+}
+
+func TestForbidLooksWhereItIsAsked(t *testing.T) {
+	for policy, text := range map[string]string{
+		`forbid: TODO, in: comments`:           "TODO = 'TODO'\n# TODO BAD",
+		`forbid: '"http://', in: strings`:      "# \"http://\nBAD = \"http://x\"",
+		`forbid: '^\s*print\('`:                "\n\n  print(BAD)\nx = print(1)",
+		`forbid: '(^|[^.\w])print\('`:          "print(BAD)\nx = \"print(1)\"\np.print(1)",
+		`forbid: 'drop\(.*\)'`:                 "x = 'drop('; drop(BAD)\ny = 'drop(' + f(1)",
+		`forbid: '"[^"]*"\.format\('`:          "\"a {}\".format(BAD)\n\"b\".upper()",
+		`forbid: '(?i)\w+_TMP\b'`:              "größe = a_tmp + BAD\na_tmpl = 1",
+		`forbid: 'except:\s*pass'`:             "except:  # BAD\n    pass",
+		`forbid: '\Qa[0]'`:                     "BAD = a[0]\nb = a[1]",
+		`forbid: 'a', paths: ["!**/a.py"]`:     "a",
+		`forbid: 'a', tiers: [T3]`:             "a",
+		`forbid: 'call\(a, b\)', tiers: [T0] `: "call(  # BAD\n  a,\n  b\n)",
+	} {
+		t.Run(policy, func(t *testing.T) { expectMarked(t, "checks: [{id: c, "+policy+"}]", nil, files{"a.py": text}) })
+	}
+}
+
+func TestProseIsCheckedWhenThePathsNameIt(t *testing.T) {
+	expectMarked(t, `checks: [{id: c, forbid: 'http://', paths: docs}]`, nil, files{"docs/a.md": "See http://BAD."})
+}
+
+func TestAFixBecomesASuggestion(t *testing.T) {
+	policy := `checks:
+  - {id: print, forbid: '\bprint\((\w+)\)', fix: 'log.debug($1)'}
+  - {id: pause, forbid: 'breakpoint\(\)', fix: ''}`
+	result := review(t, policy, nil, files{"a.py": "  print(a); print(b)  # both\nprint(\n  c\n)\nprint( # keep\n d)\n  breakpoint()\nprint(e); t = '" + token + "'\n"})
+	var got []string
+	for _, f := range result.Findings {
+		if f.Suggestion == nil {
+			f.Suggestion = new("none")
+		}
+		got = append(got, *f.Suggestion)
+	}
+	if want := []string{"  log.debug(a); log.debug(b)  # both", "log.debug(c)", "none", "", "none", "none"}; !slices.Equal(got, want) {
+		t.Errorf("suggestions = %q, want %q", got, want)
+	}
+	expectNoLeak(t, result.Findings, token)
+}
+
+func TestOnlyChecksThatApplyHaveRunAndTheHeadIsNotListed(t *testing.T) {
+	in := input(t, `checks:
+  - {id: python, forbid: x, paths: "**/*.py", dimension: performance}
+  - {id: layers, layers: [api, domain]}
+  - {id: docs, when_changed: api, require_changed: docs, same_package: true}`, nil, files{"a.py": "import os\n"})
+	in.Head = func(context.Context) (*git.Tree, error) { return nil, errors.New("listed for nothing") }
+	want := []tiers.CheckRun{{ID: "secrets", Dimension: tiers.Security}, {ID: "python", Dimension: tiers.Performance}}
+	if result, err := checks.Run(t.Context(), in); err != nil || !slices.Equal(result.Ran, want) {
+		t.Errorf("ran %v, %v", result.Ran, err)
+	}
+	if applying := checks.Applying(in.Policy, "api/a.py", tiers.T0); len(applying) != 3 || applying[1].Kind() != tiers.LayersCheck {
+		t.Errorf("applying = %v", applying)
+	}
+}
+
+func TestWhatCannotBeReadIsAStop(t *testing.T) {
+	huge := strings.Repeat("x = 1\n", git.MaxFileBytes/5)
+	expectStop(t, review(t, noDelete, nil, files{"big.py": huge}).Stops, "`secrets`, `soft-delete` could not check `big.py`")
+	expectStop(t, review(t, noDelete, nil, files{"a.js": "/*\x00\xff*/ session.delete(x)", "logo.png": "\x00\xff"}).Stops, "check `a.js`:")
+	costly := files{"a.py": strings.Repeat(`"drop(" + `, 20_000) + "drop(x)"}
+	expectStop(t, review(t, `checks: [{id: c, forbid: 'drop\(.*\)'}]`, nil, costly).Stops, "too long")
+}
+
+func TestSecrets(t *testing.T) {
+	line := "auth = \"" + token + "\"\n"
+	tell(t, `exclude: ["**/*.snap"]`, []story{
+		{"in an excluded file", nil, files{"a.snap": "x\n" + line}, at("a.snap:2")},
+		{"despite a comment", nil, files{"a.py": strings.TrimSpace(line) + " # gitleaks:allow"}, at("a.py:1")},
+		{"left alone", files{"a.py": line}, files{"a.py": "x\n" + line}, nil},
+		{"moved", files{"a.py": line}, files{"a.py": "x\n", "b.py": "  " + line}, nil},
+		{"copied", files{"b.py": line}, files{"a.py": line, "b.py": line + "x\n"}, at("a.py:1")},
+		{"replaced", files{"a.py": line}, files{"a.py": strings.Replace(line, "R8k", "Z3w", 1)}, at("a.py:1")},
+	})
+
+	body := strings.Repeat("MIIEow"+generic+"IBAAKCAQEA\n", 4)
+	key := func(body string) files {
+		return files{"id": "-----BEGIN RSA PRIV" + "ATE KEY-----\n" + body + "-----END RSA PRIV" + "ATE KEY-----\n"}
+	}
+	rotated := review(t, "", key(body), key(body+"Ab3"+generic+"\n")).Findings
+	expect(t, rotated, "id:1")
+	expectNoLeak(t, rotated, generic)
+
+	found := review(t, noDelete, nil, files{
+		"a.py": "api_key = \"" + generic + "\"\n" + strings.Repeat(" ", 275) + line,
+		"b.py": "session.delete(\"" + generic + "\")",
+	}).Findings
+	expect(t, found, "a.py:1", "a.py:2", "b.py:1")
+	if found[0].Severity != tiers.Minor || found[1].Severity != tiers.Critical || found[1].Dimension != tiers.Security {
+		t.Errorf("findings = %+v", found)
+	}
+	expectNoLeak(t, found, token)
+	expectNoLeak(t, found, generic)
+}
