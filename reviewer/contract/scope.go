@@ -7,6 +7,10 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
+// maxScope bounds the matching that a plan can ask for. Negated patterns sort
+// first, so leaving out the rest only narrows the scope.
+const maxScope = 2000
+
 // terms lists the binding plans, and what an owner has yet to agree to in each.
 func (c *Contract) terms(work []tiers.File) []tiers.Plan {
 	// A plan that is required must be an approved one, or any new file would do.
@@ -53,7 +57,7 @@ func (c *Contract) outside(work []tiers.File) []string {
 	var scopes []tiers.Globs
 	for _, p := range c.plans {
 		if len(p.scope) > 0 {
-			scopes = append(scopes, p.scope)
+			scopes = append(scopes, p.scope[:min(len(p.scope), maxScope)])
 		}
 	}
 	covered := func(path string) bool {
