@@ -19,7 +19,7 @@ type Local struct {
 	// GitDir is the folder that all its work trees share.
 	GitDir string
 
-	from, index string
+	from, within, index string
 }
 
 // Open borrows the objects of the repository that holds dir.
@@ -42,6 +42,7 @@ func Open(ctx context.Context, dir string) (*Local, error) {
 			return nil, err
 		}
 		l.Root = filepath.Join(dir, facts[5])
+		l.within, _ = filepath.Rel(l.Root, dir) // dir is under Root
 	}
 	if l.Repo, err = scratch("", facts[0]); err != nil {
 		return nil, err
@@ -158,4 +159,16 @@ func (r *Repo) Apply(ctx context.Context, base string, patch io.Reader) (string,
 		return "", fmt.Errorf("the diff does not apply to %.10s: %w", base, err)
 	}
 	return r.git("write-tree", "--missing-ok").output(ctx)
+}
+
+// Relative turns a path as the user typed it into one from the repository's top.
+func (l *Local) Relative(typed string) (string, error) {
+	path := filepath.Join(l.within, typed)
+	if filepath.IsAbs(typed) {
+		path, _ = filepath.Rel(l.Root, typed) // empty if it cannot be, which is not local
+	}
+	if !filepath.IsLocal(path) {
+		return "", fmt.Errorf("%s is outside the repository", typed)
+	}
+	return filepath.ToSlash(path), nil
 }

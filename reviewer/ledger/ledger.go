@@ -15,7 +15,9 @@ type Ledger struct {
 	Files   map[string]File `json:"files,omitempty"`
 	Entries []Entry         `json:"entries,omitempty"`
 	Rounds  []tiers.Round   `json:"rounds,omitempty"`
-	Spent   tiers.Usage     `json:"spent"`
+	// Trimmed lists the rule files that did not fit a call whole.
+	Trimmed []tiers.RuleFile `json:"trimmed,omitempty"`
+	Spent   tiers.Usage      `json:"spent"`
 }
 
 // File is what is remembered of one changed file. Its three patches are usually
@@ -45,7 +47,9 @@ type Exam struct {
 type Entry struct {
 	tiers.Finding
 	// Original is the quote that the finding was raised on.
-	Original   string `json:"original,omitempty"`
+	Original string `json:"original,omitempty"`
+	// RuleText is the rule that it cites, as found in the rule file.
+	RuleText   string `json:"rule_text,omitempty"`
 	Challenged bool   `json:"challenged,omitempty"`
 	// OpenOn lists the latest whole changes on which it was judged open. It is
 	// not asked about again on those, so an answer cannot be rolled for.

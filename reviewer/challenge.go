@@ -1,0 +1,94 @@
+package reviewer
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tiergate/tiergate/reviewer/ledger"
+	"github.com/tiergate/tiergate/reviewer/model"
+	"github.com/tiergate/tiergate/reviewer/rules"
+	"github.com/tiergate/tiergate/templates"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// challenge has a second, separate call try to refute each finding that blocks,
+// or every finding where the tier asks for that. Each is challenged once.
+func (r *review) challenge(ctx context.Context) error {
+	var due []*ledger.Entry
+	for _, e := range r.ledger.Entries {
+		f := r.byPath[e.Path]
+		if e.Source == tiers.FromModel && e.Status == tiers.Open && !e.Challenged && f != nil && f.Due && !f.private &&
+			(r.blocks(e.Finding) || r.Case.Policy.Tiers[f.Tier].Review == tiers.Challenged) {
+			due = append(due, e)
+		}
+	}
+	if len(due) == 0 {
+		return nil
+	}
+	budget := r.calls.engine.codeBudget()
+	var others []view
+	for _, f := range r.files {
+		if f.Coverage == tiers.Reviewed {
+			others = append(others, newView(f, f.whole(), 3))
+		}
+	}
+
+	var mu sync.Mutex
+	refuted := map[*ledger.Entry]bool{}
+	g, running := errgroup.WithContext(ctx)
+	for _, group := range pack(r.exhibits(due, 150, budget/3), exhibit.tokens, budget*2/3) {
+		g.Go(func() error {
+			wrong, err := r.refute(running, group, others)
+			if _, failed := errors.AsType[*model.Error](err); err != nil && !failed {
+				return r.calls.absorb(running, err)
+			}
+			// A challenge that fails leaves its findings standing, for good.
+			mu.Lock()
+			defer mu.Unlock()
+			for _, x := range group {
+				for _, e := range x.entries {
+					e.Challenged, refuted[e], x.view.file.learnt = true, wrong[e.ID], true
+				}
+			}
+			return nil
+		})
+	}
+	err := g.Wait()
+	r.ledger.Entries = slices.DeleteFunc(r.ledger.Entries, func(e *ledger.Entry) bool { return refuted[e] })
+	return err
+}
+
+// refute returns the ids that the challenger called wrong, once and with a reason.
+func (r *review) refute(ctx context.Context, group []exhibit, others []view) (map[string]bool, error) {
+	findings, code := lay(group)
+	others = slices.DeleteFunc(slices.Clone(others), func(v view) bool {
+		return slices.ContainsFunc(code, func(shown view) bool { return shown.file == v.file })
+	})
+	code = append(code, bearingOn(group, others, r.calls.engine.codeBudget()/5)...)
+
+	var docs []*rules.Doc
+	for _, x := range group {
+		if slices.ContainsFunc(x.entries, func(e *ledger.Entry) bool { return e.Rule != "" || e.Dimension == tiers.Compliance }) {
+			docs = append(docs, x.view.file.docs...)
+		}
+	}
+	parts, _ := rules.Pack(docs, r.calls.engine.rulesBudget(), 1, findings)
+	var answer struct {
+		Answers []struct{ ID, Reason, Verdict string }
+	}
+	system := templates.WithRules(templates.Challenge.Task(), strings.Join(parts, ""))
+	if err := r.calls.askOnce(ctx, templates.Challenge, system, render(code)+"\n"+findings, &answer); err != nil {
+		return nil, err
+	}
+	wrong := map[string]bool{}
+	for _, a := range answer.Answers {
+		_, twice := wrong[a.ID]
+		wrong[a.ID] = !twice && a.Verdict == "wrong" && strings.TrimSpace(a.Reason) != ""
+	}
+	return wrong, nil
+}

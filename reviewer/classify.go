@@ -1,0 +1,150 @@
+package reviewer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/reviewer/ledger"
+	"github.com/tiergate/tiergate/reviewer/rules"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// file is a changed file during a review.
+type file struct {
+	tiers.File
+	source *ledger.Source
+	// hideOld and hideNew keep one side of a rename from the model: a side that
+	// is private, or an old side that was never held to the present tier.
+	hideOld, hideNew bool
+	// private means that the model may see none of it.
+	private bool
+
+	docs []*rules.Doc
+	exam ledger.Exam
+	// since is the earlier patch that the model read, if only what changed after it is due.
+	since string
+	// answered means that every part of it got a valid answer.
+	answered bool
+	// learnt means that this review has something new to store about the file.
+	learnt bool
+}
+
+// Placement is where the standard puts a path.
+type Placement struct {
+	Tier   tiers.Tier
+	Reason string
+	// Guarded paths are always T0 and need an owner.
+	Guarded bool
+	// Excluded is the reason for which the model is not shown the path, if any.
+	Excluded string
+	// Private paths are the author's own notes.
+	Private bool
+}
+
+// Place classifies one path.
+func (s Standard) Place(path string, binary bool) Placement {
+	guard := s.Policy.Guard(path)
+	if guard == "" && s.Rules.Guards(path) {
+		guard = "a rule file"
+	}
+	if guard != "" {
+		return Placement{Tier: tiers.T0, Reason: "guarded: " + guard, Guarded: true, Private: s.Policy.Private(path)}
+	}
+	p := Placement{Excluded: s.Policy.Exclusion(path, binary), Private: s.Policy.Private(path)}
+	p.Tier, p.Reason = s.Policy.TierOf(path)
+	return p
+}
+
+func (r *review) classify() {
+	declared := tiers.Stricter(r.terms.Declared, r.contract.Declared())
+	confirmed := tiers.ConfirmedTiers(r.terms.Decisions)
+	r.Routine = r.terms.TrustedBot && r.onlyBumpsVersions()
+	unconfirmed := false
+	for _, s := range r.sources {
+		f := r.place(s)
+		if t, ok := confirmed[f.Path]; ok && !f.Guarded {
+			f.Tier, f.Reason = t, "confirmed by an owner"
+		} else if declared > f.Tier && !f.Guarded {
+			unconfirmed = true
+		}
+		if declared != "" && declared < f.Tier {
+			f.Tier, f.Reason = declared, "declared by the author"
+		}
+		r.cover(f)
+		r.files, r.byPath[f.Path] = append(r.files, f), f
+	}
+	if unconfirmed {
+		r.Notes = append(r.Notes, fmt.Sprintf("The declared tier %[1]s is laxer than these paths have. It applies once an owner comments `/tiergate tier %[1]s REASON`.", declared))
+	}
+}
+
+// place classifies a file under both of its names; the stricter counts.
+func (r *review) place(s *ledger.Source) *file {
+	side := s.New
+	if s.Deleted() {
+		side = s.Old
+	}
+	now := r.Place(s.Path, side.Binary)
+	f := &file{source: s, private: now.Private, File: tiers.File{Path: s.Path, Patch: s.Patch}}
+	if s.Renamed() {
+		was := r.Place(s.Old.Path, s.Old.Binary)
+		f.OldPath, f.private = s.Old.Path, now.Private && was.Private
+		f.hideNew = now.Private
+		f.hideOld = !now.Private && (was.Private || now.Tier < was.Tier || was.Excluded != "" && now.Excluded == "")
+		if was.Tier < now.Tier || was.Guarded && !now.Guarded {
+			now.Tier, now.Reason = was.Tier, was.Reason
+		}
+		if now.Guarded = now.Guarded || was.Guarded; was.Excluded == "" {
+			now.Excluded = ""
+		}
+	}
+	f.Tier, f.Reason, f.Guarded, f.Note = now.Tier, now.Reason, now.Guarded, now.Excluded
+	return f
+}
+
+// cover says how far f is to be examined. A file that is due starts as unread,
+// and only an answer from the model changes that.
+func (r *review) cover(f *file) {
+	f.Coverage = tiers.Checked
+	switch s := f.source; {
+	case f.Note != "":
+		f.Coverage, f.Reason, f.Note = tiers.Excluded, f.Note, ""
+	case f.private:
+		f.Note = "the author's notes are kept from the reviewer"
+	case r.Routine:
+		f.Note = "a trusted bot's version bump"
+	case r.Fault != nil && r.RepairsPolicy():
+		f.Note = "repairs the policy"
+	case len(r.Case.Policy.Asked(f.Tier)) == 0:
+		f.Note = fmt.Sprintf("%s has no model review", f.Tier)
+	case r.terms.ChecksOnly:
+		f.Due, f.Note = true, "machine checks only"
+	default:
+		f.Due, f.Coverage = true, tiers.Unread
+		unchanged := s.Old.Blob == s.New.Blob && !f.hideOld
+		if s.New.Binary && !unchanged {
+			f.Note = "binary"
+		} else if s.New.TooLarge && !unchanged {
+			f.Note = fmt.Sprintf("larger than %d MiB", git.MaxFileBytes>>20)
+		}
+	}
+}
+
+// readable reports whether the model is to read f, and can.
+func (f *file) readable() bool { return f.Coverage == tiers.Unread && f.Note == "" }
+
+// RepairsPolicy reports whether the change touches the policy and nothing else.
+func (c *Case) RepairsPolicy() bool {
+	return len(c.sources) > 0 && !slices.ContainsFunc(c.sources, func(s *ledger.Source) bool {
+		return slices.ContainsFunc(s.Names(), func(path string) bool { return !isPolicy(path) })
+	})
+}
+
+func (r *review) blocks(f tiers.Finding) bool {
+	tier := tiers.T0
+	if in := r.byPath[f.Path]; in != nil {
+		tier = in.Tier
+	}
+	return r.Case.Policy.Blocks(tier, f)
+}

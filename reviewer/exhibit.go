@@ -1,0 +1,111 @@
+package reviewer
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tiergate/tiergate/reviewer/ledger"
+	"github.com/tiergate/tiergate/reviewer/model"
+	"github.com/tiergate/tiergate/templates"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// exhibit is some findings of one file, with the code around them.
+type exhibit struct {
+	entries []*ledger.Entry
+	view    view
+	text    string
+}
+
+func (x exhibit) tokens() int { return x.view.tokens() + model.EstimateTokens(x.text) }
+
+// exhibits groups entries by file. Each shows reach lines around its findings,
+// or fewer if that is more than budget allows.
+func (r *review) exhibits(entries []*ledger.Entry, reach, budget int) []exhibit {
+	const most = 10
+	byFile := map[string][]*ledger.Entry{}
+	for _, e := range entries {
+		byFile[e.Path] = append(byFile[e.Path], e)
+	}
+	var exhibits []exhibit
+	for _, f := range r.files {
+		for group := range slices.Chunk(byFile[f.Path], most) {
+			x := exhibit{entries: group}
+			var lines []int
+			for _, e := range group {
+				x.text += templates.FindingForModel(e.Finding, e.Original, e.RuleText) + "\n"
+				lines = append(lines, f.near(e.Finding))
+			}
+			all := newView(f, f.whole(), math.MaxInt32)
+			x.view = all.around(lines, reach)
+			for n := reach / 2; x.view.tokens() > budget && n > 0; n /= 2 {
+				x.view = all.around(lines, n)
+			}
+			x.view = x.view.split(budget)[0]
+			exhibits = append(exhibits, x)
+		}
+	}
+	return exhibits
+}
+
+// near is the line of the present file that a finding is at or closest to.
+func (f *file) near(finding tiers.Finding) int {
+	if finding.Line > 0 && !finding.Removed {
+		return finding.Line - 1
+	}
+	for _, e := range f.source.Edits {
+		if e.Old.End >= finding.Line {
+			return e.New.Start
+		}
+	}
+	return 0
+}
+
+var longName = regexp.MustCompile(`[A-Za-z_][A-Za-z0-9_]{3,}`)
+
+// bearingOn returns the views that fit budget, those first that are of the
+// exhibits' own files or that share the most names with their findings.
+func bearingOn(exhibits []exhibit, views []view, budget int) (chosen []view) {
+	var names []string
+	own := map[*file]bool{}
+	for _, x := range exhibits {
+		own[x.view.file] = true
+		for _, e := range x.entries {
+			names = append(names, longName.FindAllString(e.Original+" "+e.Quote, -1)...)
+			names = append(names, slices.DeleteFunc(longName.FindAllString(e.Detail+" "+e.Fix, -1), isPlainWord)...)
+		}
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	scores, order := make([]int, len(views)), make([]int, len(views))
+	for i, v := range views {
+		text := v.String()
+		for _, name := range names {
+			if strings.Contains(text, name) {
+				scores[i] += len(name)
+			}
+		}
+		if order[i] = i; own[v.file] {
+			scores[i] = math.MaxInt32
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return scores[b] - scores[a] })
+	for _, i := range order {
+		if size := views[i].tokens(); size <= budget {
+			chosen, budget = append(chosen, views[i]), budget-size
+		}
+	}
+	return chosen
+}
+
+func isPlainWord(word string) bool {
+	return word[1:] == strings.ToLower(word[1:]) && !strings.Contains(word, "_")
+}
+
+func lay(exhibits []exhibit) (findings string, code []view) {
+	for _, x := range exhibits {
+		findings, code = findings+x.text, append(code, x.view)
+	}
+	return findings, code
+}

@@ -1,0 +1,202 @@
+package reviewer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/reviewer/ledger"
+	"github.com/tiergate/tiergate/reviewer/rules"
+	"github.com/tiergate/tiergate/reviewer/secrets"
+	"github.com/tiergate/tiergate/templates"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// proposal is a finding as the model gives it.
+type proposal struct {
+	Path, Quote, Detail, Title, Fix, Suggestion string
+	Dimension                                   tiers.Dimension
+	Severity                                    tiers.Severity
+	Rule, Symbol                                string
+	Absence                                     absence
+}
+
+// tidy makes a model's words fit to keep.
+func tidy(text string, limit int) string {
+	return templates.Shorten(secrets.MaskText(strings.TrimSpace(text)), limit)
+}
+
+// ground ties a proposal to the code that it quotes. One that cannot be placed
+// is kept without a line; only one that is shown to be false or unasked is not.
+func (r *review) ground(p proposal, b batch, docs []*rules.Doc, earlier map[*file][]ledger.Entry) (*file, ledger.Entry, bool) {
+	e := ledger.Entry{Finding: tiers.Finding{
+		Source: tiers.FromModel, Status: tiers.Open, Dimension: p.Dimension, Severity: p.Severity,
+		Title: tidy(cmp.Or(p.Title, p.Detail), 160), Detail: tidy(p.Detail, 1200), Fix: tidy(p.Fix, 600),
+	}}
+	if path, line, ok := rules.Locate(docs, p.Rule); ok {
+		e.Rule, e.RuleLine, e.RuleText = path, line, tidy(p.Rule, 400)
+	}
+
+	views := b.named(p.Path)
+	f := views[0].file
+	f.source.Unplace(&e.Finding)
+	if v, spots := quoted(views, p.Quote); len(spots) > 0 {
+		f = v.file
+		// The same fault on repeated lines is quoted alike each time, so each takes the next.
+		at := max(slices.IndexFunc(spots, func(s spot) bool {
+			return !slices.ContainsFunc(earlier[f], func(k ledger.Entry) bool { return k.Line == s.Start+1 && k.Title == e.Title })
+		}), 0)
+		e.Removed = spots[at].removed
+		f.source.Place(&e.Finding, spots[at].Span)
+		if !e.Removed && len(spots) == 1 {
+			e.Suggestion = exact(p, spots[at].Of(v.delta.After))
+		}
+		if p.Absence.refuted(p.Symbol, v.delta.After, spots[at]) {
+			return nil, e, false
+		}
+	}
+	e.Original = e.Quote
+	e.JudgedOpen(r.change, f.Patch)
+	repeated := slices.ContainsFunc(earlier[f], func(k ledger.Entry) bool { return k.Line == e.Line && k.Title == e.Title })
+	return f, e, !repeated && r.Case.Policy.Level(f.Tier, e.Dimension) != tiers.Off
+}
+
+// named returns the batch with the views of the file that the model meant first.
+func (b batch) named(path string) []view {
+	rank := func(v view) int {
+		switch {
+		case v.file.Path == path:
+			return 0
+		case path != "" && (strings.HasSuffix(path, "/"+v.file.Path) || strings.HasSuffix(v.file.Path, "/"+path) || v.file.OldPath == path):
+			return 1
+		}
+		return 2
+	}
+	views := slices.SortedStableFunc(slices.Values(b), func(a, b view) int { return rank(a) - rank(b) })
+	if rank(views[0]) == 0 && len(path) > 0 {
+		// A file that was really shown is not left for a look-alike line in another.
+		return slices.DeleteFunc(views, func(v view) bool { return rank(v) > 0 })
+	}
+	return views
+}
+
+// spot is where a quote stands: in the present file, or among the base's deleted lines.
+type spot struct {
+	git.Span
+	removed bool
+}
+
+// quoted finds a quote in the first view that has it. Changed lines come before
+// deleted ones, and those before lines that were only shown as context.
+func quoted(views []view, quote string) (view, []spot) {
+	for _, want := range readings(quote) {
+		for _, v := range views {
+			if len(v.rows) == 0 {
+				continue
+			}
+			first, last := v.rows[0].line, v.rows[len(v.rows)-1].line
+			var changed, deleted, shown []spot
+			for _, at := range match(v.delta.After, want) {
+				if at.End <= first || at.Start > last {
+					continue
+				} else if git.Touches(v.delta.Edits, false, at) {
+					changed = append(changed, spot{Span: at})
+				} else {
+					shown = append(shown, spot{Span: at})
+				}
+			}
+			if whole := v.file.whole(); len(changed) == 0 {
+				for _, at := range match(whole.Before, want) {
+					if git.Touches(whole.Edits, true, at) {
+						deleted = append(deleted, spot{at, true})
+					}
+				}
+			}
+			for _, spots := range [][]spot{changed, deleted, shown} {
+				if len(spots) > 0 {
+					return v, spots
+				}
+			}
+		}
+	}
+	return view{}, nil
+}
+
+// readings are the ways to take a quote, most literal first: as it is, without
+// diff marks, and at last by its longest line alone.
+func readings(quote string) [][]string {
+	var literal, unmarked []string
+	for line := range strings.SplitSeq(quote, "\n") {
+		if line = ledger.Squeeze(line); line != "" {
+			literal = append(literal, line)
+		}
+		if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+			line = strings.TrimSpace(line[1:])
+		}
+		if line != "" {
+			unmarked = append(unmarked, line)
+		}
+	}
+	if len(unmarked) == 0 {
+		return nil
+	}
+	longest := slices.MaxFunc(unmarked, func(a, b string) int { return len(a) - len(b) })
+	return slices.CompactFunc([][]string{literal, unmarked, {longest}}, slices.Equal)
+}
+
+// match lists where want's lines follow one another, blank lines aside. Whole
+// lines are preferred; failing those, each may be a part of its line.
+func match(lines, want []string) []git.Span {
+	var whole, partial []git.Span
+	hint := strings.Fields(want[0])[0]
+	for start, line := range lines {
+		if !strings.Contains(line, hint) {
+			continue
+		}
+		end, matched, equal := start, 0, true
+		for ; end < len(lines) && matched < len(want); end++ {
+			text := ledger.Squeeze(lines[end])
+			if text == "" {
+				continue
+			}
+			if !strings.Contains(text, want[matched]) {
+				break
+			}
+			equal = equal && text == want[matched]
+			matched++
+		}
+		if span := (git.Span{Start: start, End: end}); matched == len(want) && equal {
+			whole = append(whole, span)
+		} else if matched == len(want) {
+			partial = append(partial, span)
+		}
+	}
+	if len(whole) > 0 {
+		return whole
+	}
+	return partial
+}
+
+// exact returns the proposal's suggestion if one click would apply it rightly:
+// the model quoted these very lines, and nothing in either was masked.
+func exact(p proposal, lines []string) *string {
+	const longest = 4000
+	actual := strings.Join(lines, "\n")
+	quote, code := strings.Trim(p.Quote, "\r\n"), strings.Trim(p.Suggestion, "\r\n")
+	indent, ok := strings.CutSuffix(actual, quote)
+	if !ok || strings.TrimSpace(indent) != "" || strings.TrimSpace(code) == "" || len(code) > longest {
+		return nil
+	}
+	// A model that dropped the first line's indentation may have dropped the others' too.
+	if indent != "" && strings.Contains(code, "\n") {
+		return nil
+	}
+	if indent != "" {
+		code = actual[:len(actual)-len(strings.TrimLeft(actual, " \t"))] + strings.TrimLeft(code, " \t")
+	}
+	if code == actual || strings.Contains(actual+secrets.MaskText(code), secrets.Placeholder) {
+		return nil
+	}
+	return &code
+}

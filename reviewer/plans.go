@@ -1,0 +1,135 @@
+package reviewer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tiergate/tiergate/reviewer/contract"
+	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/reviewer/model"
+	"github.com/tiergate/tiergate/templates"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// comparePlans makes the two calls that a policy may ask for about a change's
+// plans. They share nothing with the isolated reviewer's calls, and can only add
+// findings. One that gets no answer leaves a stop.
+func (r *review) comparePlans(ctx context.Context) ([]tiers.Finding, error) {
+	if r.terms.ChecksOnly || r.Routine || len(r.files) == 0 {
+		return nil, nil
+	}
+	tier := slices.MinFunc(r.files, func(a, b *file) int { return strings.Compare(string(a.Tier), string(b.Tier)) }).Tier
+	var findings []tiers.Finding
+	for _, plan := range r.contract.Plans() {
+		for _, step := range []struct {
+			due bool
+			ask func(context.Context, contract.Plan) ([]tiers.Finding, error)
+		}{
+			{plan.Changed && r.Case.Policy.WantsPlanReview(tier), r.reviewPlan},
+			{len(plan.Items) > 0 && r.Case.Policy.WantsSpecCompliance(tier), r.compareWithPlan},
+		} {
+			if !step.due {
+				continue
+			}
+			found, err := step.ask(ctx, plan)
+			if err := r.calls.absorb(ctx, err); err != nil {
+				return nil, err
+			}
+			findings = append(findings, found...)
+		}
+	}
+	return findings, nil
+}
+
+func planFinding(plan contract.Plan, rule string, severity tiers.Severity, about string) tiers.Finding {
+	return tiers.Finding{
+		Source: tiers.FromContract, Rule: tiers.ContractRules + rule, Status: tiers.Open, Path: plan.Path,
+		Dimension: tiers.Compliance, Severity: severity, Code: tiers.Digest(rule, plan.Path, about),
+	}
+}
+
+func quotePlan(plan contract.Plan) string {
+	var b strings.Builder
+	b.WriteString("PLAN " + templates.Visible(plan.Path) + "\n")
+	for line := range strings.SplitSeq(plan.Text, "\n") {
+		b.WriteString("> " + templates.Visible(line) + "\n")
+	}
+	return b.String()
+}
+
+func (r *review) reviewPlan(ctx context.Context, plan contract.Plan) ([]tiers.Finding, error) {
+	var answer struct {
+		Findings []struct{ Quote, Detail, Title, Fix, Kind string }
+	}
+	if err := r.calls.askOnce(ctx, templates.PlanReview, templates.PlanReview.Task(), quotePlan(plan), &answer); err != nil {
+		return nil, err
+	}
+	var findings []tiers.Finding
+	for _, found := range answer.Findings {
+		// A plan is for people to weigh, so these never block at the default levels.
+		f := planFinding(plan, "plan-"+found.Kind, tiers.Minor, found.Quote)
+		f.Title, f.Detail, f.Fix = tidy(found.Title, 160), tidy(found.Detail, 1200), tidy(found.Fix, 600)
+		if quotes := readings(found.Quote); len(quotes) > 0 {
+			if at := append(match(strings.Split(plan.Text, "\n"), quotes[0]), git.Span{Start: -1})[0]; at.Start >= 0 {
+				f.Line, f.EndLine = at.Start+1, at.End
+			}
+		}
+		r.anchor(&f)
+		findings = append(findings, f)
+	}
+	return findings, nil
+}
+
+// compareWithPlan asks about every item for each part of the change. An item is
+// done if any part does it.
+func (r *review) compareWithPlan(ctx context.Context, plan contract.Plan) ([]tiers.Finding, error) {
+	question := quotePlan(plan) + "\nITEMS\n"
+	for i, item := range plan.Items {
+		question += fmt.Sprintf("%d. %s\n", i+1, templates.OneLine(item))
+	}
+	budget := max(r.calls.engine.codeBudget()-model.EstimateTokens(question), r.calls.engine.codeBudget()/4)
+	var views []view
+	for _, f := range r.files {
+		if !f.private && f.Coverage != tiers.Excluded {
+			views = append(views, newView(f, f.whole(), 3).split(budget)...)
+		}
+	}
+	if len(views) == 0 {
+		return nil, nil // a plan may be merged before its work
+	}
+
+	type word struct{ ID, Reason, Status string }
+	rank := map[string]int{"missing": 1, "done": 2, "exceeded": 3}
+	best := map[string]word{}
+	for _, part := range pack(views, view.tokens, budget) {
+		var answer struct{ Answers []word }
+		if err := r.calls.askOnce(ctx, templates.SpecCompliance, templates.SpecCompliance.Task(), question+"\n"+render(part), &answer); err != nil {
+			return nil, err
+		}
+		for _, w := range answer.Answers {
+			if rank[w.Status] > rank[best[w.ID].Status] {
+				best[w.ID] = w
+			}
+		}
+	}
+
+	var findings []tiers.Finding
+	for i, item := range plan.Items {
+		w := best[strconv.Itoa(i+1)]
+		if w.Status == "done" {
+			continue
+		}
+		f := planFinding(plan, "spec-missing", tiers.Major, item)
+		f.Title, f.Fix = "Plan item not done: "+tidy(item, 120), "Implement it, or have an owner waive it for this pull request."
+		if w.Status == "exceeded" {
+			f = planFinding(plan, "spec-exceeded", tiers.Major, item+r.change)
+			f.Title, f.Fix = "The change goes beyond the plan: "+tidy(item, 120), "Take the extra work out, or add it to the plan."
+		}
+		f.Detail = tidy(w.Reason, 1200)
+		findings = append(findings, f)
+	}
+	return findings, nil
+}

@@ -1,0 +1,242 @@
+package reviewer
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/reviewer/ledger"
+	"github.com/tiergate/tiergate/reviewer/model"
+	"github.com/tiergate/tiergate/templates"
+)
+
+// view is some of a file's change, as the model is shown it. Every line of code
+// starts with "+", "-" or a space, so none can pose as a header.
+type view struct {
+	file   *file
+	delta  ledger.Delta
+	header string
+	rows   []row
+}
+
+// row is one line of a view. Line is the line of the present file that it is at.
+type row struct {
+	op   byte
+	text string
+	line int
+	// gap means that lines were skipped before it.
+	gap bool
+}
+
+// whole is f's change from the merge base, less any side that must be hidden.
+func (f *file) whole() ledger.Delta {
+	d := f.source.Whole()
+	switch {
+	case f.hideNew:
+		d.After = nil
+	case f.hideOld:
+		d.Before = nil
+	default:
+		return d
+	}
+	d.Edits = []git.Edit{{Old: git.Span{End: len(d.Before)}, New: git.Span{End: len(d.After)}}}
+	return d
+}
+
+// changeSince is what changed in f after an earlier patch, or else all of it.
+func (r *review) changeSince(f *file, patch string) ledger.Delta {
+	if d, exact := r.ledger.Since(f.source, patch); exact && !f.hideNew {
+		return d
+	}
+	return f.whole()
+}
+
+func (f *file) header() string {
+	s := f.source
+	var facts []string
+	note := func(when bool, fact string) {
+		if when {
+			facts = append(facts, fact)
+		}
+	}
+	note(s.Added(), "new")
+	note(s.Deleted(), "deleted")
+	note(s.Renamed(), "moved from "+s.Old.Path)
+	note(s.New.Mode == git.Symlink, "symbolic link")
+	note(s.New.Mode == git.Submodule, "submodule")
+	note(s.New.Mode == git.Executable && s.Old.Mode != git.Executable, "made executable")
+	note(s.New.Mode == git.Regular && s.Old.Mode == git.Executable, "no longer executable")
+	note(s.New.CRLF && !s.Old.CRLF && !s.Added(), "line ends changed to CRLF")
+	if len(facts) == 0 {
+		return templates.Visible("FILE " + f.Path)
+	}
+	return templates.Visible(fmt.Sprintf("FILE %s (%s)", f.Path, strings.Join(facts, ", ")))
+}
+
+// newView shows a delta with context unchanged lines around each edit.
+func newView(f *file, d ledger.Delta, context int) view {
+	v := view{file: f, delta: d, header: f.header()}
+	shown := 0 // the next line of After that has not been shown
+	gap := true
+	add := func(op byte, text string, line int) {
+		v.rows, gap = appendRow(v.rows, row{op, text, line, gap}), false
+	}
+	keep := func(from, to int) {
+		gap = gap || from > shown
+		for shown = max(shown, from); shown < to; shown++ {
+			add(' ', d.After[shown], shown)
+		}
+	}
+	for i, e := range d.Edits {
+		keep(e.New.Start-context, e.New.Start)
+		for _, line := range e.Old.Of(d.Before) {
+			add('-', line, e.New.Start)
+		}
+		for ; shown < e.New.End; shown++ {
+			add('+', d.After[shown], shown)
+		}
+		next := len(d.After)
+		if i+1 < len(d.Edits) {
+			next = d.Edits[i+1].New.Start
+		}
+		keep(shown, min(shown+context, next))
+	}
+	return v
+}
+
+// appendRow folds a very long line, so that a view can be split inside it.
+func appendRow(rows []row, r row) []row {
+	const widest = 2000
+	for text := r.text; ; r.gap = false {
+		end := min(widest, len(text))
+		for end < len(text) && end > widest-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		r.text = templates.Visible(text[:end])
+		if rows, text = append(rows, r), text[end:]; text == "" {
+			return rows
+		}
+	}
+}
+
+// around keeps the rows within reach lines of any of the given ones.
+func (v view) around(lines []int, reach int) view {
+	all := v.rows
+	v.rows = nil
+	skipped := false
+	for _, r := range all {
+		if !slices.ContainsFunc(lines, func(line int) bool { return line-reach <= r.line && r.line <= line+reach }) {
+			skipped = true
+			continue
+		}
+		r.gap, skipped = r.gap || skipped, false
+		v.rows = append(v.rows, r)
+	}
+	return v
+}
+
+func (v view) String() string {
+	var b strings.Builder
+	b.WriteString(v.header + "\n")
+	for i, r := range v.rows {
+		if r.gap || i == 0 {
+			b.WriteString(strings.TrimSpace(fmt.Sprintf("@@ %d %s", r.line+1, enclosing(v.delta.After, r.line))) + "\n")
+		}
+		b.WriteByte(r.op)
+		b.WriteString(r.text)
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+var declaration = regexp.MustCompile(`^\s*((export|default|async|pub|public|private|protected|static|final|abstract)\s+)*(func|def|class|function|fn|impl|module|interface|type|struct)\b|^(export |const |let )|^\s*(public|private|protected)\b.*\(`)
+
+// enclosing finds the declaration that a line is inside, going by indentation.
+func enclosing(lines []string, at int) string {
+	const farthest = 400
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	for at < len(lines) && strings.TrimSpace(lines[at]) == "" {
+		at++
+	}
+	if at >= len(lines) {
+		return ""
+	}
+	depth := indent(lines[at])
+	for i := at - 1; i >= max(at-farthest, 0) && depth > 0; i-- {
+		line := lines[i]
+		if text := strings.TrimSpace(line); text == "" || text[0] == ')' || indent(line) >= depth {
+			continue
+		}
+		if depth = indent(line); declaration.MatchString(line) {
+			return templates.OneLine(templates.Shorten(line, 120))
+		}
+	}
+	return ""
+}
+
+func (r row) tokens() int { return model.EstimateTokens(r.text) + 1 }
+
+func (v view) tokens() int {
+	n := model.EstimateTokens(v.header)
+	for _, r := range v.rows {
+		if n += r.tokens(); r.gap {
+			n += 20
+		}
+	}
+	return n
+}
+
+// split cuts a view into parts of at most about budget tokens, between hunks
+// where it can. No row is lost.
+func (v view) split(budget int) []view {
+	var parts []view
+	start, size, lastGap, sizeAtGap := 0, 0, 0, 0
+	for i, r := range v.rows {
+		if r.gap {
+			lastGap, sizeAtGap = i, size
+			size += 20
+		}
+		if size += r.tokens(); size <= budget || i == start {
+			continue
+		}
+		end, spent := i, size-r.tokens()
+		if lastGap > start && sizeAtGap > budget/2 {
+			end, spent = lastGap, sizeAtGap
+		}
+		parts = append(parts, view{v.file, v.delta, v.header, v.rows[start:end]})
+		start, size = end, size-spent
+	}
+	parts = append(parts, view{v.file, v.delta, v.header, v.rows[start:]})
+	if len(parts) > 1 {
+		for i := range parts {
+			parts[i].header += fmt.Sprintf(" [part %d of %d; the rest is reviewed separately]", i+1, len(parts))
+		}
+	}
+	return parts
+}
+
+func render(views []view) string {
+	texts := make([]string, len(views))
+	for i, v := range views {
+		texts[i] = v.String()
+	}
+	return strings.Join(texts, "\n")
+}
+
+// pack puts items, in order, into groups of at most budget. An item that is
+// larger gets a group to itself.
+func pack[T any](items []T, size func(T) int, budget int) [][]T {
+	var groups [][]T
+	used := 0
+	for _, item := range items {
+		n := size(item)
+		if len(groups) == 0 || used+n > budget {
+			groups, used = append(groups, nil), 0
+		}
+		groups[len(groups)-1], used = append(groups[len(groups)-1], item), used+n
+	}
+	return groups
+}
