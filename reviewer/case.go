@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -110,7 +109,7 @@ func LoadStandard(ctx context.Context, trusted *git.Tree, policy *tiers.Policy) 
 // ReadPolicy returns a tree's policy, or the built-in one if it has none. A
 // fault in the file is a *tiers.PolicyError.
 func ReadPolicy(ctx context.Context, tree *git.Tree) (*tiers.Policy, error) {
-	found := slices.DeleteFunc(slices.Clone(tree.Paths()), func(path string) bool { return !isPolicy(path) })
+	found := slices.DeleteFunc(slices.Clone(tree.Paths()), func(path string) bool { return !tiers.IsPolicy(path) })
 	if len(found) == 0 {
 		return tiers.DefaultPolicy(), nil
 	}
@@ -137,16 +136,15 @@ func ParsePolicy(path string, text git.Text) (*tiers.Policy, error) {
 	return tiers.ParsePolicy(path, text.Lines)
 }
 
-func isPolicy(path string) bool {
-	return slices.ContainsFunc(tiers.PolicyPaths, func(p string) bool { return strings.EqualFold(p, path) })
-}
-
 // Patches gives each changed file's path and patch digest, which is what
 // people's decisions bind to.
 func (c *Case) Patches() []tiers.File {
 	files := make([]tiers.File, len(c.sources))
 	for i, s := range c.sources {
 		files[i] = tiers.File{Path: s.Path, Patch: s.Patch}
+		if s.Renamed() {
+			files[i].OldPath = s.Old.Path
+		}
 	}
 	return files
 }

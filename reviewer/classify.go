@@ -137,7 +137,7 @@ func (f *file) readable() bool { return f.Coverage == tiers.Unread && f.Note == 
 // RepairsPolicy reports whether the change touches the policy and nothing else.
 func (c *Case) RepairsPolicy() bool {
 	return len(c.sources) > 0 && !slices.ContainsFunc(c.sources, func(s *ledger.Source) bool {
-		return slices.ContainsFunc(s.Names(), func(path string) bool { return !isPolicy(path) })
+		return slices.ContainsFunc(s.Names(), func(path string) bool { return !tiers.IsPolicy(path) })
 	})
 }
 

@@ -64,7 +64,7 @@ func (r *review) anchor(finding *tiers.Finding) {
 
 // checkNewPolicy keeps a change from breaking the policy for everyone after it.
 func (r *review) checkNewPolicy(ctx context.Context) ([]tiers.Finding, error) {
-	if !slices.ContainsFunc(r.Change.Files, func(f *git.File) bool { return slices.ContainsFunc(f.Names(), isPolicy) }) {
+	if !slices.ContainsFunc(r.Change.Files, func(f *git.File) bool { return slices.ContainsFunc(f.Names(), tiers.IsPolicy) }) {
 		return nil, nil
 	}
 	head, err := r.head(ctx)

@@ -85,11 +85,16 @@ const Help = "| Command | Does | Who |\n|---|---|---|\n" +
 	"| `/tiergate help` | Shows this. | anyone |"
 
 // Group is the summary of a merge group's check.
-func (p Page) Group(members []int) string {
+func (p Page) Group(headline string, members []int) string {
 	d := &document{limit: MaxMarkdown}
-	d.paragraph("### %s %s", verdictIcons[p.Verdict], Headline(p.Report))
+	d.paragraph("### %s %s", verdictIcons[p.Verdict], headline)
 	d.paragraph("This merge group rests on the verdicts of its pull requests %v, and on machine checks of their combined change (%s).", members, tiers.Count(len(p.Files), "file"))
 	list(d, "", p.Stops, -1, func(s tiers.Stop) string { return "- " + Text(s.Detail) + " " + Text(s.Remedy) })
 	list(d, "**To fix**\n\n", p.Blockers(), -1, p.detailed)
 	return d.String()
+}
+
+// Held opens a check's summary when another pull request on the commit decides it.
+func Held(peer int, verdict tiers.Verdict) string {
+	return fmt.Sprintf("A check belongs to a commit, and pull request %d on this commit is `%s`. This check follows it until that one passes, moves or closes.\n\n", peer, verdict)
 }

@@ -51,7 +51,7 @@ var (
 	markdown = regexp.MustCompile("[\\\\`*_\\[\\]~|$]")
 	// blockStart would make a heading, list or rule of a paragraph.
 	blockStart = regexp.MustCompile(`^(\d*)([#+=.)-])`)
-	html       = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	entities   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	backticks  = regexp.MustCompile("`+")
 )
 
@@ -74,7 +74,7 @@ func Text(text string) string {
 	}
 	plain := func(s string) {
 		if s != "" {
-			b.WriteString(html.Replace(markdown.ReplaceAllString(s, `\$0`)))
+			b.WriteString(entities.Replace(markdown.ReplaceAllString(s, `\$0`)))
 			afterCode = false
 		}
 	}

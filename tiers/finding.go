@@ -1,5 +1,7 @@
 package tiers
 
+import "strconv"
+
 // Source is who raised a finding.
 type Source string
 
@@ -62,6 +64,9 @@ func (f Finding) Stands() bool { return f.Blocking && f.Status == Open }
 
 // Topic is what the finding counts under: its rule, or else its dimension.
 func (f Finding) Topic() string {
+	if f.RuleLine > 0 {
+		return f.Rule + ":" + strconv.Itoa(f.RuleLine)
+	}
 	if f.Rule != "" {
 		return f.Rule
 	}

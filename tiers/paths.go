@@ -28,7 +28,7 @@ func (p *Policy) Guard(file string) string {
 	// Folding case covers checkouts on file systems that do.
 	is := func(name string) bool { return strings.EqualFold(name, file) }
 	switch {
-	case slices.ContainsFunc(PolicyPaths, is), is(".github"):
+	case IsPolicy(file), is(".github"):
 		return "the policy"
 	case slices.ContainsFunc(CodeOwnersPaths, is):
 		return "CODEOWNERS"

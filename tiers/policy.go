@@ -10,6 +10,11 @@ import (
 // PolicyPaths are the places a policy may be kept; the first that exists counts.
 var PolicyPaths = []string{".github/tiergate.yml", ".github/tiergate.yaml"}
 
+// IsPolicy reports whether path is one of them, in any letter case.
+func IsPolicy(path string) bool {
+	return slices.ContainsFunc(PolicyPaths, func(p string) bool { return strings.EqualFold(p, path) })
+}
+
 // Policy is a repository's .github/tiergate.yml with its defaults filled in.
 type Policy struct {
 	DefaultTier   Tier                `yaml:"default_tier"`

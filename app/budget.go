@@ -1,0 +1,48 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// dailyMeter holds every worker to the operator's budget for the UTC day.
+type dailyMeter struct{ *run }
+
+// SpendTally is the name of the counters of the day that holds t.
+func SpendTally(t time.Time) string { return "spend/" + t.UTC().Format(time.DateOnly) }
+
+func (m dailyMeter) add(ctx context.Context, tokens int) (int, error) {
+	tally, err := m.Spend.Tally(ctx, SpendTally(time.Now()), map[string]int{"tokens": tokens})
+	return tally["tokens"], err
+}
+
+func (m dailyMeter) Reserve(ctx context.Context, tokens int) (*tiers.Stop, error) {
+	spent, err := m.add(ctx, tokens)
+	if err != nil || spent <= m.DailyTokens {
+		return nil, err
+	}
+	m.Settle(ctx, -tokens)
+	const day = 24 * time.Hour
+	return &tiers.Stop{
+		Reason: tiers.OverBudget, Detail: "The server has used up its token budget for today.",
+		Remedy: "The review resumes by itself at 00:00 UTC. The operator can raise `TIERGATE_DAILY_TOKENS`, or an owner can comment `/tiergate override REASON`.",
+		Retry:  time.Until(time.Now().Truncate(day).Add(day)) + time.Second,
+	}, nil
+}
+
+func (m dailyMeter) Settle(ctx context.Context, difference int) {
+	if _, err := m.add(ctx, difference); err != nil {
+		m.Log.WarnContext(ctx, "could not record the tokens spent", "error", err)
+	}
+}
+
+func (r *run) warnOfBudget(ctx context.Context, report *tiers.Report) error {
+	spent, err := dailyMeter{r}.add(ctx, 0)
+	if err == nil && spent*5 >= r.DailyTokens*4 {
+		r.Log.WarnContext(ctx, "over 80% of the daily token budget is spent", "spent", spent, "budget", r.DailyTokens)
+		report.Notes = append(report.Notes, "The server has used over 80% of its token budget for today.")
+	}
+	return err
+}

@@ -1,0 +1,65 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/google/go-github/v66/github"
+)
+
+// all reads every page of a list.
+func all[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
+	var items []T
+	for options := (github.ListOptions{PerPage: 100}); ; {
+		more, resp, err := page(options)
+		if err != nil {
+			return nil, err
+		}
+		if items = append(items, more...); resp.NextPage == 0 {
+			return items, nil
+		}
+		options.Page = resp.NextPage
+	}
+}
+
+// refused reports whether GitHub answered with one of the statuses. A rate limit
+// has an error type of its own, and is never a refusal.
+func refused(err error, statuses ...int) bool {
+	answer, ok := errors.AsType[*github.ErrorResponse](err)
+	return ok && slices.Contains(statuses, answer.Response.StatusCode) &&
+		answer.Response.Header.Get("Retry-After") == "" && answer.Response.Header.Get("X-RateLimit-Remaining") != "0"
+}
+
+// gone reports whether what was to be read or written no longer can be.
+func gone(err error) bool {
+	return refused(err, http.StatusNotFound, http.StatusGone, http.StatusUnprocessableEntity)
+}
+
+func (r *run) pullsInto(ctx context.Context, branch, state string) ([]*github.PullRequest, error) {
+	return all(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
+		return r.REST.PullRequests.List(ctx, r.job.Owner, r.job.Repo, &github.PullRequestListOptions{State: state, Base: branch, ListOptions: page})
+	})
+}
+
+// compare finds a commit's merge base with a branch, and that branch's tip. The
+// branch is named in full, so that no tag can stand in for it.
+func (r *run) compare(ctx context.Context, branch, commit string) (*github.CommitsComparison, error) {
+	c, _, err := r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, "refs/heads/"+branch, commit, &github.ListOptions{PerPage: 100})
+	if err != nil {
+		return nil, fmt.Errorf("compare %.10s with %s: %w", commit, branch, err)
+	}
+	return c, nil
+}
+
+func (r *run) tip(ctx context.Context, branch string) (string, error) {
+	ref, _, err := r.REST.Git.GetRef(ctx, r.job.Owner, r.job.Repo, "heads/"+branch)
+	if err != nil {
+		return "", fmt.Errorf("read the branch %s: %w", branch, err)
+	}
+	return ref.GetObject().GetSHA(), nil
+}
+
+func (r *run) wrote(user *github.User) bool { return user.GetLogin() == r.Self.Login }

@@ -1,0 +1,131 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v66/github"
+
+	"github.com/tiergate/tiergate/reviewer/contract"
+	"github.com/tiergate/tiergate/templates"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// JobKind is what a job looks at.
+type JobKind string
+
+// The kinds of job.
+const (
+	PullJob  JobKind = "pull"
+	GroupJob JobKind = "group"
+	// CommitJob re-runs whatever has a check on a commit.
+	CommitJob JobKind = "commit"
+	// BranchJob wakes the open pull requests into a branch, or all with no branch.
+	BranchJob JobKind = "branch"
+)
+
+// Job names one thing to make right.
+type Job struct {
+	Kind         JobKind `json:"kind"`
+	Installation int64   `json:"installation"`
+	RepoID       int64   `json:"repo_id"`
+	Owner        string  `json:"owner"`
+	Repo         string  `json:"repo"`
+
+	Pull   int    `json:"pull,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	Branch string `json:"branch,omitempty"`
+}
+
+// Key is equal for jobs that would do the same work.
+func (j Job) Key() string {
+	subject := j.Commit + j.Branch
+	if j.Kind == PullJob {
+		subject = strconv.Itoa(j.Pull)
+	}
+	return fmt.Sprintf("%d:%s:%s", j.RepoID, j.Kind, subject)
+}
+
+// ForPull is the job for a pull request of the same repository.
+func (j Job) ForPull(number int) Job {
+	j.Kind, j.Pull, j.Commit, j.Branch = PullJob, number, "", ""
+	return j
+}
+
+// ForRun is the job that wrote a check run with that external id on that commit.
+func (j Job) ForRun(externalID, commit string) (Job, bool) {
+	kind, subject, _ := strings.Cut(externalID, "/")
+	if JobKind(kind) == GroupJob {
+		j.Kind, j.Pull, j.Commit, j.Branch = GroupJob, 0, commit, subject
+		return j, true
+	}
+	number, err := strconv.Atoi(subject)
+	return j.ForPull(number), err == nil && JobKind(kind) == PullJob
+}
+
+func (j Job) externalID() string {
+	if j.Kind == GroupJob {
+		return string(GroupJob) + "/" + j.Branch
+	}
+	return fmt.Sprintf("%s/%d", PullJob, j.Pull)
+}
+
+// NoteKind is what a note tells.
+type NoteKind string
+
+// The kinds of note.
+const (
+	// Changed announces a pull request's Shape, and Said the key of a comment or review.
+	Changed NoteKind = "changed"
+	Said    NoteKind = "said"
+	// Clicked is a press of the button whose identifier is the value.
+	Clicked NoteKind = "clicked"
+	// Rerun is a press of "Re-run", after which GitHub waits for a new check run.
+	Rerun NoteKind = "rerun"
+)
+
+// Note is what a webhook knew that reading GitHub may not show: a click, which
+// leaves no trace, or a change that the API has not caught up with.
+type Note struct {
+	Kind  NoteKind `json:"kind"`
+	Value string   `json:"value"`
+	By    string   `json:"by,omitempty"`
+	// At is by GitHub's clock, and Received by ours.
+	At       time.Time `json:"at,omitzero"`
+	Received time.Time `json:"received"`
+}
+
+func (r *run) noted(kind NoteKind) bool {
+	return slices.ContainsFunc(r.notes, func(n Note) bool { return n.Kind == kind })
+}
+
+// Shape is a digest of all in a pull request that a verdict depends on.
+func Shape(pr *github.PullRequest) string {
+	own := authorText(pr)
+	return tiers.Digest(pr.GetHead().GetSHA(), pr.GetBase().GetRef(), pr.GetState(), strconv.FormatBool(pr.GetDraft()),
+		string(tiers.Declared(own)), contract.NamedPlan(own))
+}
+
+func authorText(pr *github.PullRequest) string { return templates.Splice(pr.GetBody(), "") }
+
+func (r *run) wakeCommit(ctx context.Context) error {
+	runs, err := r.gateOn(r.job.Commit).list(ctx)
+	for _, posted := range runs {
+		if job, ok := r.job.ForRun(posted.GetExternalID(), r.job.Commit); ok {
+			r.outcome.Wake = append(r.outcome.Wake, Wake{job, &Note{Kind: Rerun, Received: time.Now()}})
+		}
+	}
+	return err
+}
+
+func (r *run) wakeBranch(ctx context.Context) error {
+	pulls, err := r.pullsInto(ctx, r.job.Branch, "open")
+	for _, pr := range pulls {
+		r.outcome.wake(r.job.ForPull(pr.GetNumber()))
+	}
+	return err
+}

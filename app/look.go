@@ -1,0 +1,106 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v66/github"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// read returns the pull request, and GitHub's time when it answered.
+func (p *pull) read(ctx context.Context) (*github.PullRequest, time.Time, error) {
+	pr, resp, err := p.REST.PullRequests.Get(ctx, p.job.Owner, p.job.Repo, p.job.Pull)
+	if err != nil {
+		return nil, time.Time{}, fmt.Errorf("read the pull request: %w", err)
+	}
+	at, err := http.ParseTime(resp.Header.Get("Date"))
+	if err != nil {
+		at = time.Now().UTC()
+	}
+	return pr, at, nil
+}
+
+// look reads all that is on GitHub, in two round trips, and the stored state.
+func (p *pull) look(ctx context.Context) error {
+	p.policy, p.people = tiers.DefaultPolicy(), &people{pull: p, access: map[string]access{}, members: map[[2]string]bool{}}
+	g, first := errgroup.WithContext(ctx)
+	g.Go(func() (err error) { p.pr, _, err = p.read(first); return err })
+	g.Go(func() error { return p.readReviews(first) })
+	g.Go(func() (err error) { p.state, p.stored, err = p.loadState(first, p.job.Pull); return err })
+	if err := g.Wait(); err != nil {
+		return err
+	}
+
+	p.head = p.pr.GetHead().GetSHA()
+	p.gate = p.gateOn(p.head)
+	// The counts in the pull request can lag behind a comment that was just announced.
+	announced := p.noted(Said)
+	g, second := errgroup.WithContext(ctx)
+	g.Go(func() error { return p.gate.refresh(second) })
+	if announced || p.pr.GetComments() > 0 || len(p.state.Outbox) > 0 {
+		g.Go(func() error { return p.readTimeline(second) })
+	}
+	if announced || p.pr.GetReviewComments() > 0 {
+		g.Go(func() error { return p.readThreads(second) })
+	}
+	base, standard := p.pr.GetBase().GetRef(), p.repository().GetDefaultBranch()
+	if p.pr.GetState() == "open" {
+		g.Go(func() error { return p.readSpan(second, base) })
+		if base != standard {
+			g.Go(func() (err error) { p.trusted, err = p.tip(second, standard); return err })
+		}
+	}
+	if err := g.Wait(); err != nil {
+		return err
+	}
+	if base == standard {
+		p.trusted = p.span.GetBaseCommit().GetSHA()
+	}
+	p.noticeLag()
+	return p.recoverState(ctx)
+}
+
+// readSpan leaves the span nil for unrelated histories.
+func (p *pull) readSpan(ctx context.Context, base string) (err error) {
+	p.span, err = p.compare(ctx, base, p.head)
+	if answer, ok := errors.AsType[*github.ErrorResponse](err); ok && strings.Contains(strings.ToLower(answer.Message), "no common ancestor") {
+		return nil
+	}
+	return err
+}
+
+// noticeLag asks for another run while a webhook tells of something that the API
+// does not show.
+func (p *pull) noticeLag() {
+	var latest Note
+	var missing []Note
+	for _, n := range p.notes {
+		if n.Kind == Changed && !n.At.Before(latest.At) {
+			latest = n
+		} else if n.Kind == Said && !p.talk.has(n.Value) {
+			missing = append(missing, n)
+		}
+	}
+	if latest.Kind == Changed && latest.Value != Shape(p.pr) && !p.pr.GetUpdatedAt().After(latest.At) {
+		missing = append(missing, latest)
+	}
+	for _, n := range missing {
+		p.awaitNote(n)
+	}
+}
+
+// awaitNote gives up in time, since what was announced may have been deleted.
+func (r *run) awaitNote(n Note) {
+	const patience = time.Minute
+	if age := time.Since(n.Received); age < patience {
+		r.outcome.Lagging = true
+		r.outcome.retryIn(max(age, 250*time.Millisecond))
+	}
+}

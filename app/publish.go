@@ -1,0 +1,172 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/go-github/v66/github"
+
+	"github.com/tiergate/tiergate/templates"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+// publish writes the review, the matrix and the check, each only where it
+// differs. The check waits for the comments, so whoever sees it finish finds
+// them; but a failed comment or matrix does not hold it back.
+func (p *pull) publish(ctx context.Context, report tiers.Report) error {
+	page := p.page(report)
+	var commented, written sync.WaitGroup
+	var commentErr, matrixErr error
+	commented.Go(func() { commentErr = p.comment(ctx, page) })
+
+	var readAt time.Time
+	confirmed := make(chan error, 1)
+	written.Go(func() {
+		// GitHub has no compare-and-swap, so the body is read just before it is written.
+		now, at, err := p.read(ctx)
+		if err == nil && Shape(now) != Shape(p.pr) {
+			err = errSuperseded
+		}
+		readAt = at
+		if confirmed <- err; err == nil {
+			matrixErr = p.showMatrix(ctx, now, page)
+		}
+	})
+
+	gateErr := p.gate.locked(ctx, func(ctx context.Context) error {
+		err := errors.Join(p.gate.refresh(ctx), <-confirmed)
+		if commented.Wait(); err == nil {
+			err = p.noteShowing(ctx, report, readAt)
+		}
+		if err = errors.Join(err, p.save(ctx)); err != nil {
+			return err
+		}
+		return p.showVerdict(ctx, page)
+	})
+	commented.Wait()
+	written.Wait()
+	if err := errors.Join(gateErr, commentErr, matrixErr); err != nil {
+		return err
+	}
+	p.Log.InfoContext(ctx, "reviewed", "head", p.head, "verdict", report.Verdict, "files", len(report.Files), "blockers", len(report.Blockers()))
+	return nil
+}
+
+func (p *pull) page(report tiers.Report) templates.Page {
+	// Rules link to the branch: its tip's hash would change the text at every merge.
+	page := templates.Page{Report: report, RepoURL: p.repository().GetHTMLURL(), Trusted: p.repository().GetDefaultBranch(), Awaiting: p.state.rulings(true)}
+	switch p.checkName() {
+	case ungatedName:
+		page.Aside = "The base branch is not gated, so this result blocks nothing."
+	case observeName:
+		page.Aside = "The policy says `mode: observe`, so this result blocks nothing."
+	}
+	return page
+}
+
+// noteShowing remembers what is being published, for decisions to bind to.
+func (p *pull) noteShowing(ctx context.Context, report tiers.Report, at time.Time) error {
+	const kept = 6
+	now := Showing{Head: p.head, Change: tiers.ChangeDigest(report.Files)}
+	for _, f := range report.Blockers() {
+		now.Blockers = append(now.Blockers, f.Subject())
+	}
+	for _, f := range report.Advisories() {
+		now.Others = append(now.Others, f.Subject())
+	}
+	for _, c := range report.Claims {
+		now.Claims = append(now.Claims, c.Subject())
+	}
+	shown := p.state.Shown
+	if len(shown) > 0 {
+		if now.At = shown[len(shown)-1].At; reflect.DeepEqual(now, shown[len(shown)-1]) {
+			return nil
+		}
+	}
+	now.At = at
+	p.state.Shown = append(shown[max(len(shown)-kept+1, 0):len(shown):len(shown)], now)
+	return p.keepFiles(ctx, now.Change, report.Files)
+}
+
+// showMatrix keeps the matrix in the body, or in one comment where the policy
+// asks for that or the body has no room.
+func (p *pull) showMatrix(ctx context.Context, pr *github.PullRequest, page templates.Page) error {
+	const longestBody = 65_536
+	block := page.Matrix()
+	body, comment := templates.Splice(pr.GetBody(), block), ""
+	if p.policy.Matrix == tiers.InComment || utf8.RuneCountInString(body) > longestBody {
+		body, comment = authorText(pr), block
+	}
+	var existing *github.IssueComment
+	for _, c := range p.talk.timeline {
+		if _, has := templates.ReadMarker(c.GetBody(), templates.BeginMarker); has && p.wrote(c.User) {
+			existing, comment = c, block // one that is left over must not go stale
+		}
+	}
+	if p.change == nil && existing != nil {
+		body = authorText(pr) // the policy is unknown, so the matrix stays where it is
+	}
+
+	var err error
+	if body != pr.GetBody() {
+		_, _, err = p.REST.PullRequests.Edit(ctx, p.job.Owner, p.job.Repo, p.job.Pull, &github.PullRequest{Body: &body})
+	}
+	switch {
+	case err != nil || comment == "":
+	case existing == nil:
+		_, _, err = p.REST.Issues.CreateComment(ctx, p.job.Owner, p.job.Repo, p.job.Pull, &github.IssueComment{Body: &comment})
+	case templates.Splice(existing.GetBody(), comment) != existing.GetBody():
+		_, _, err = p.REST.Issues.EditComment(ctx, p.job.Owner, p.job.Repo, existing.GetID(), &github.IssueComment{Body: &comment})
+	}
+	if err != nil {
+		return fmt.Errorf("write the matrix: %w", err)
+	}
+	return nil
+}
+
+// halt publishes a stop in place of a review that could not be made.
+func (p *pull) halt(ctx context.Context, stop tiers.Stop) error {
+	return p.publish(ctx, tiers.Decide(tiers.Assessment{Policy: p.policy, Head: p.head, Stops: []tiers.Stop{stop}}, nil, tiers.CI{}))
+}
+
+// GiveUp tells a job's pull request or merge group that its review keeps failing.
+// The class must be fit to publish; the run id leads the operator to the logs.
+func (a *App) GiveUp(ctx context.Context, s Session, job Job, class, runID string) error {
+	r := &run{App: a, Session: s, job: job}
+	stop := tiers.Stop{
+		Reason: tiers.Failed, Detail: fmt.Sprintf("Tiergate could not finish this review (%s, run `%s`).", class, runID),
+		Remedy: "Re-run the check, or comment `/tiergate review`. The server's operator can find the cause under that run id.",
+	}
+	if job.Kind == GroupJob {
+		report := tiers.Decide(tiers.Assessment{Policy: tiers.DefaultPolicy(), Stops: []tiers.Stop{stop}}, nil, tiers.CI{})
+		return r.showGroup(ctx, GateName, templates.Page{Report: report}, nil)
+	}
+	if job.Kind != PullJob {
+		return nil
+	}
+	// What failed may be any part of looking, and only the head is needed.
+	p := &pull{run: r}
+	if err := p.look(ctx); p.gate == nil || p.pr.GetState() != "open" {
+		return err
+	}
+	return p.halt(ctx, stop)
+}
+
+// close settles what is owed on a pull request that is no longer open.
+func (p *pull) close(ctx context.Context) error {
+	if err := p.leave(ctx, p.gate); err != nil {
+		return err
+	}
+	if err := p.readThumbs(ctx); err != nil {
+		return err
+	}
+	if _, err := p.count(ctx, p.lastFindings()); err != nil {
+		return err
+	}
+	return p.store(ctx)
+}

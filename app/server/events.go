@@ -1,0 +1,202 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/go-github/v66/github"
+
+	"github.com/tiergate/tiergate/app"
+	"github.com/tiergate/tiergate/app/queue"
+	"github.com/tiergate/tiergate/app/store"
+	"github.com/tiergate/tiergate/tiers"
+)
+
+type account struct{ Login string }
+
+type remark struct {
+	ID        int64
+	Body      string
+	State     string
+	InReplyTo int64 `json:"in_reply_to_id"`
+}
+
+// payload is the few fields of any event that say which job it calls for.
+// Decoding no more keeps the answer quick, and safe from changes to the rest.
+type payload struct {
+	Action       string
+	Installation struct{ ID int64 }
+	Sender       account
+	Repository   struct {
+		ID            int64
+		Name          string
+		Owner         account
+		DefaultBranch string `json:"default_branch"`
+	}
+
+	PullRequest struct {
+		Number      int
+		State, Body string
+		Draft       bool
+		UpdatedAt   time.Time `json:"updated_at"`
+		Head, Base  struct{ SHA, Ref string }
+	} `json:"pull_request"`
+	Changes struct{ Base, Body json.RawMessage }
+	Issue   struct {
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
+	}
+	Comment, Review remark
+
+	CheckRun struct {
+		Name       string
+		HeadSHA    string `json:"head_sha"`
+		ExternalID string `json:"external_id"`
+		App        struct{ Slug string }
+	} `json:"check_run"`
+	RequestedAction struct{ Identifier string } `json:"requested_action"`
+	CheckSuite      struct {
+		HeadSHA string `json:"head_sha"`
+	} `json:"check_suite"`
+	MergeGroup struct {
+		HeadSHA string `json:"head_sha"`
+		BaseRef string `json:"base_ref"`
+	} `json:"merge_group"`
+
+	SHA, Context    string // of a status
+	Ref             string // of a push
+	Forced, Deleted bool
+	Commits         []struct{ Added, Modified, Removed []string }
+}
+
+func (p payload) job(kind app.JobKind) app.Job {
+	return app.Job{Kind: kind, Installation: p.Installation.ID, RepoID: p.Repository.ID, Owner: p.Repository.Owner.Login, Repo: p.Repository.Name}
+}
+
+func (p payload) pullJob(number int) app.Job { return p.job(app.PullJob).ForPull(number) }
+
+func (p payload) note(kind app.NoteKind, value string) *app.Note {
+	return &app.Note{Kind: kind, Value: value, By: p.Sender.Login, At: p.PullRequest.UpdatedAt, Received: time.Now()}
+}
+
+// reader turns one kind of event into the jobs that it calls for.
+type reader func(ctx context.Context, s *Server, p payload) ([]queue.Event, error)
+
+var readers = map[string]reader{
+	"pull_request":                readPull,
+	"issue_comment":               readComment,
+	"pull_request_review":         readReview,
+	"pull_request_review_comment": readReviewComment,
+	"check_run":                   readCheckRun,
+	"check_suite":                 readCheckSuite,
+	"status":                      readStatus,
+	"merge_group":                 readMergeGroup,
+	"push":                        readPush,
+}
+
+func when(wanted bool, e queue.Event) ([]queue.Event, error) {
+	if !wanted {
+		return nil, nil
+	}
+	return []queue.Event{e}, nil
+}
+
+// echo is true of the App's own writes. Other bots' pull requests are reviewed,
+// and so are those that the App opens.
+func (s *Server) echo(p payload) bool { return p.Sender.Login == s.GitHub.Known().Login }
+
+func readPull(_ context.Context, s *Server, p payload) ([]queue.Event, error) {
+	wanted := slices.Contains([]string{"opened", "reopened", "synchronize", "ready_for_review", "converted_to_draft", "closed"}, p.Action) ||
+		p.Action == "edited" && (p.Changes.Base != nil || p.Changes.Body != nil && !s.echo(p))
+	if !wanted {
+		return nil, nil
+	}
+	pr := p.PullRequest
+	shape := app.Shape(&github.PullRequest{
+		State: &pr.State, Body: &pr.Body, Draft: &pr.Draft, Head: &github.PullRequestBranch{SHA: &pr.Head.SHA}, Base: &github.PullRequestBranch{Ref: &pr.Base.Ref},
+	})
+	return when(pr.Number > 0, queue.Event{Job: p.pullJob(pr.Number), Head: pr.Head.SHA + " " + pr.State, Note: p.note(app.Changed, shape)})
+}
+
+func readComment(_ context.Context, s *Server, p payload) ([]queue.Event, error) {
+	wanted := p.Action == "created" && p.Issue.PullRequest != nil && !s.echo(p) && app.MayCommand(p.Comment.Body)
+	return when(wanted, queue.Event{Job: p.pullJob(p.Issue.Number), Note: p.note(app.Said, app.InTimeline.Key(p.Comment.ID))})
+}
+
+func readReview(_ context.Context, s *Server, p payload) ([]queue.Event, error) {
+	decides := !strings.EqualFold(p.Review.State, "commented") || app.MayCommand(p.Review.Body)
+	wanted := !s.echo(p) && (p.Action == "dismissed" || p.Action == "submitted" && decides)
+	return when(wanted, queue.Event{Job: p.pullJob(p.PullRequest.Number), Note: p.note(app.Said, app.InReview.Key(p.Review.ID))})
+}
+
+func readReviewComment(_ context.Context, s *Server, p payload) ([]queue.Event, error) {
+	wanted := p.Action == "created" && !s.echo(p) && (p.Comment.InReplyTo != 0 || app.MayCommand(p.Comment.Body))
+	return when(wanted, queue.Event{Job: p.pullJob(p.PullRequest.Number), Note: p.note(app.Said, app.InThread.Key(p.Comment.ID))})
+}
+
+func readCheckRun(ctx context.Context, s *Server, p payload) ([]queue.Event, error) {
+	run := p.CheckRun
+	// The external id names the pull request even for a fork, where the event does not.
+	job, ours := p.job(app.PullJob).ForRun(run.ExternalID, run.HeadSHA)
+	switch p.Action {
+	case "rerequested":
+		return when(ours, queue.Event{Job: job, Note: p.note(app.Rerun, "")})
+	case "requested_action":
+		return when(ours, queue.Event{Job: job, Note: p.note(app.Clicked, p.RequestedAction.Identifier)})
+	}
+	if run.App.Slug+"[bot]" == s.GitHub.Known().Login {
+		return nil, nil
+	}
+	return s.watchers(ctx, p, run.HeadSHA, tiers.CIRun{Name: run.Name, App: run.App.Slug})
+}
+
+func readStatus(ctx context.Context, s *Server, p payload) ([]queue.Event, error) {
+	return s.watchers(ctx, p, p.SHA, tiers.CIRun{Name: p.Context, App: p.Sender.Login})
+}
+
+func (s *Server) watchers(ctx context.Context, p payload, commit string, run tiers.CIRun) ([]queue.Event, error) {
+	pulls, err := app.Watchers(ctx, store.Of(s.Queue.Redis, p.job(app.PullJob), nil), commit, run)
+	events := make([]queue.Event, len(pulls))
+	for i, number := range pulls {
+		events[i].Job = p.pullJob(number)
+	}
+	return events, err
+}
+
+func readCheckSuite(_ context.Context, _ *Server, p payload) ([]queue.Event, error) {
+	job := p.job(app.CommitJob)
+	job.Commit = p.CheckSuite.HeadSHA
+	return when(p.Action == "rerequested", queue.Event{Job: job})
+}
+
+func readMergeGroup(_ context.Context, _ *Server, p payload) ([]queue.Event, error) {
+	e := queue.Event{Job: p.job(app.GroupJob)}
+	e.Job.Commit, e.Job.Branch = p.MergeGroup.HeadSHA, strings.TrimPrefix(p.MergeGroup.BaseRef, "refs/heads/")
+	if p.Action == "checks_requested" {
+		e.Note = p.note(app.Changed, "")
+	}
+	return when(e.Job.Commit != "", e)
+}
+
+// readPush wakes the pull requests whose policy or merge base a push may have
+// changed, since GitHub tells them nothing.
+func readPush(_ context.Context, _ *Server, p payload) ([]queue.Event, error) {
+	const listed = 2048 // a push lists no more commits than this
+	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
+	e := queue.Event{Job: p.job(app.BranchJob)}
+	if !isBranch || p.Deleted {
+		return nil, nil
+	}
+	if branch != p.Repository.DefaultBranch {
+		e.Job.Branch = branch
+		return when(p.Forced, e)
+	}
+	wanted := p.Forced || len(p.Commits) == 0 || len(p.Commits) >= listed
+	for _, c := range p.Commits {
+		wanted = wanted || slices.ContainsFunc(slices.Concat(c.Added, c.Modified, c.Removed), tiers.IsPolicy)
+	}
+	return when(wanted, e)
+}

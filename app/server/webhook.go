@@ -1,0 +1,83 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/google/go-github/v66/github"
+
+	"github.com/tiergate/tiergate/app/queue"
+)
+
+// maxPayload is the most that GitHub sends.
+const maxPayload = 25 << 20
+
+// storeTimeout leaves time to answer before GitHub hangs up.
+const storeTimeout = 4 * time.Second
+
+// receive answers a delivery only once its job is stored, since GitHub does not
+// send one again by itself.
+func (s *Server) receive(c *gin.Context) {
+	// The library would also accept the older SHA-1 signature.
+	signature := c.GetHeader(github.SHA256SignatureHeader)
+	if !strings.HasPrefix(signature, "sha256=") {
+		c.String(http.StatusUnauthorized, "no SHA-256 signature\n")
+		return
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, maxPayload))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		c.String(http.StatusRequestEntityTooLarge, "the payload is over %d MiB\n", maxPayload>>20)
+		return
+	}
+	if err != nil || github.ValidateSignature(signature, body, s.Secret) != nil {
+		c.String(http.StatusUnauthorized, "wrong signature\n")
+		return
+	}
+	read, handled := readers[github.WebHookType(c.Request)]
+	if !handled {
+		c.String(http.StatusOK, "ignored\n")
+		return
+	}
+
+	if c.ContentType() == gin.MIMEPOSTForm {
+		form, _ := url.ParseQuery(string(body)) // a bad form has no payload, which is refused below
+		body = []byte(form.Get("payload"))
+	}
+	var p payload
+	if err := json.Unmarshal(body, &p); err != nil {
+		c.String(http.StatusBadRequest, "the payload is not the JSON of this event\n")
+		return
+	}
+	ctx, cancel := context.WithTimeout(c.Request.Context(), storeTimeout)
+	defer cancel()
+	var events []queue.Event
+	if p.Installation.ID != 0 && p.Repository.ID != 0 {
+		events, err = read(ctx, s, p)
+	}
+	delivery := github.DeliveryID(c.Request)
+	for _, e := range events {
+		if delivery != "" {
+			e.Delivery = delivery + ":" + e.Job.Key()
+		}
+		if err = s.Queue.Add(ctx, e); err != nil {
+			break
+		}
+		s.Log.Debug("stored", "delivery", delivery, "job", e.Job.Key())
+	}
+	switch {
+	case err != nil:
+		s.Log.Error("could not store a delivery", "delivery", delivery, "error", err)
+		c.String(http.StatusServiceUnavailable, "the queue is unavailable\n")
+	case len(events) == 0:
+		c.String(http.StatusOK, "ignored\n")
+	default:
+		c.String(http.StatusAccepted, "queued\n")
+	}
+}

@@ -1,0 +1,145 @@
+// Package store keeps the App's memory in Redis. Every key expires, and those of
+// a repository share a prefix, so that no entry crosses to another.
+//
+//	tiergate:repo:INSTALLATION:REPO:pull:N        a pull request's state
+//	tiergate:repo:INSTALLATION:REPO:cache:KEY     patches and model answers
+//	tiergate:repo:INSTALLATION:REPO:tally:NAME    a hash of counters
+//	tiergate:repo:INSTALLATION:REPO:lock:COMMIT   held while a check run is written
+//	tiergate:tally:NAME                           counters of the whole server
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tiergate/tiergate/app"
+)
+
+// How long entries last after they were last written or, in the cache, read.
+const (
+	keepCached  = 30 * 24 * time.Hour
+	keepTallies = 90 * 24 * time.Hour
+)
+
+// Fence writes a key only for the worker that holds the job.
+type Fence interface {
+	Set(ctx context.Context, key string, value []byte, keep time.Duration) error
+}
+
+// Store is the keys under one prefix.
+type Store struct {
+	redis  redis.UniversalClient
+	prefix string
+	fence  Fence
+}
+
+// Shared is the store of the whole server.
+func Shared(client redis.UniversalClient) *Store { return &Store{redis: client, prefix: "tiergate:"} }
+
+// Of is the store of a job's repository. Only with a fence can it save a state.
+func Of(client redis.UniversalClient, job app.Job, fence Fence) *Store {
+	return &Store{client, fmt.Sprintf("tiergate:repo:%d:%d:", job.Installation, job.RepoID), fence}
+}
+
+// chunk keeps one exchange with Redis short, however large the change.
+const chunk = 500
+
+// Get returns the cached values that there are, and keeps them longer.
+func (s *Store) Get(ctx context.Context, keys []string) (map[string][]byte, error) {
+	values := map[string][]byte{}
+	for some := range slices.Chunk(keys, chunk) {
+		pipe := s.redis.Pipeline()
+		replies := make([]*redis.StringCmd, len(some))
+		for i, key := range some {
+			replies[i] = pipe.GetEx(ctx, s.prefix+"cache:"+key, keepCached)
+		}
+		if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
+			return nil, err
+		}
+		for i, reply := range replies {
+			if data, err := reply.Bytes(); err == nil {
+				values[some[i]] = data
+			} else if !errors.Is(err, redis.Nil) {
+				return nil, err
+			}
+		}
+	}
+	return values, nil
+}
+
+// Put caches values.
+func (s *Store) Put(ctx context.Context, values map[string][]byte) error {
+	pipe := s.redis.Pipeline()
+	for key, data := range values {
+		if pipe.Set(ctx, s.prefix+"cache:"+key, data, keepCached); pipe.Len() == chunk {
+			if _, err := pipe.Exec(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	_, err := pipe.Exec(ctx)
+	return err
+}
+
+func (s *Store) pullKey(number int) string { return s.prefix + "pull:" + strconv.Itoa(number) }
+
+// Load returns a pull request's state, or nil.
+func (s *Store) Load(ctx context.Context, pull int) ([]byte, error) {
+	data, err := s.redis.Get(ctx, s.pullKey(pull)).Bytes()
+	if errors.Is(err, redis.Nil) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// Save stores a pull request's state.
+func (s *Store) Save(ctx context.Context, pull int, state []byte, keep time.Duration) error {
+	return s.fence.Set(ctx, s.pullKey(pull), state, keep)
+}
+
+// Tally adds to some counters of a set, and returns all of the set.
+func (s *Store) Tally(ctx context.Context, name string, add map[string]int) (map[string]int, error) {
+	key, pipe := s.prefix+"tally:"+name, s.redis.Pipeline()
+	for counter, n := range add {
+		pipe.HIncrBy(ctx, key, counter, int64(n))
+	}
+	if len(add) > 0 {
+		pipe.Expire(ctx, key, keepTallies)
+	}
+	reply := pipe.HGetAll(ctx, key)
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
+	}
+	tally := make(map[string]int, len(reply.Val()))
+	for counter, text := range reply.Val() {
+		tally[counter], _ = strconv.Atoi(text) // only HINCRBY writes these
+	}
+	return tally, nil
+}
+
+var release = redis.NewScript(`if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0`)
+
+// Lock waits for a lock. One whose holder died lapses after app.LockTime.
+func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	key, token := s.prefix+"lock:"+name, rand.Text()
+	for {
+		if taken, err := s.redis.SetNX(ctx, key, token, app.LockTime).Result(); err != nil {
+			return nil, err
+		} else if taken {
+			// If releasing fails, the lock lapses.
+			return func() { release.Run(context.WithoutCancel(ctx), s.redis, []string{key}, token) }, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}

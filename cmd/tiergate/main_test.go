@@ -1,0 +1,35 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tiergate/tiergate/app/scenario"
+)
+
+func TestMain(m *testing.M) { scenario.Main(m) }
+
+// expect fails the test unless a command ended with code and printed each text.
+func expect(t *testing.T, r scenario.Result, code int, texts ...string) {
+	t.Helper()
+	if r.Code != code {
+		t.Fatalf("exit %d, want %d:\n%s%s", r.Code, code, r.Stdout, r.Stderr)
+	}
+	for _, text := range texts {
+		if !strings.Contains(r.Stdout+r.Stderr, text) {
+			t.Fatalf("want %q in:\n%s%s", text, r.Stdout, r.Stderr)
+		}
+	}
+}
+
+func TestBadUsageExitsTwo(t *testing.T) {
+	t.Parallel()
+	expect(t, scenario.Run(t, t.TempDir(), nil, "reveiw"), 2, `did you mean "review"`)
+	expect(t, scenario.Run(t, t.TempDir(), nil, "review", "--format", "xml"), 2, "--format must be one of")
+	expect(t, scenario.Run(t, t.TempDir(), nil, "review"), 2, "not a git repository")
+}
+
+func TestServeNamesEveryMissingSetting(t *testing.T) {
+	t.Parallel()
+	expect(t, scenario.Run(t, t.TempDir(), nil, "serve"), 2, "GITHUB_APP_ID", "GITHUB_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET")
+}

@@ -1,0 +1,11 @@
+package tiers
+
+import "fmt"
+
+// PromoteAfter is how many breaches of one written rule make it worth a check.
+const PromoteAfter = 3
+
+// Promotion is the note that suggests making a machine check of the rule that f cites.
+func Promotion(f Finding) string {
+	return fmt.Sprintf("The model keeps finding breaches of the rule at `%s`. A check in the policy would catch them for free; try a draft with `tiergate sweep --policy FILE`.", f.Topic())
+}
