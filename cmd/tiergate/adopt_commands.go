@@ -1,3 +1,8 @@
 package main
 
-type adoptCommands struct{}
+type adoptCommands struct {
+	Init       initCmd       `cmd:"" help:"Propose and write a policy for this repository."`
+	Schema     schemaCmd     `cmd:"" help:"Print the policy's JSON Schema, for editors."`
+	Completion completionCmd `cmd:"" help:"Print the completion script for bash, zsh or fish."`
+	Complete   completeCmd   `cmd:"" name:"__complete" hidden:"" passthrough:""`
+}
