@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/google/go-github/v66/github"
 	"github.com/shurcooL/githubv4"
 
 	"github.com/tiergate/tiergate/templates"
-	"github.com/tiergate/tiergate/tiers"
 )
 
 // Answer is a reply that is owed to someone.
@@ -115,82 +113,4 @@ func (p *pull) send(ctx context.Context, a Answer) (err error) {
 	}
 	_, _, err = p.REST.Issues.CreateComment(ctx, p.job.Owner, p.job.Repo, p.job.Pull, &github.IssueComment{Body: &a.Body})
 	return err
-}
-
-// approvals are the approving reviews that are still their authors' last word.
-func (p *pull) approvals() []*github.PullRequestReview {
-	var standing []*github.PullRequestReview
-	for _, r := range p.talk.reviews {
-		if state := r.GetState(); state != "COMMENTED" && state != "PENDING" {
-			if state != "APPROVED" {
-				standing = slices.DeleteFunc(standing, func(s *github.PullRequestReview) bool { return s.GetUser().GetLogin() == r.GetUser().GetLogin() })
-			} else {
-				standing = append(standing, r)
-			}
-		}
-	}
-	return standing
-}
-
-const approvalPrefix = "approval/"
-
-// hearApprovals counts owners' approving reviews, and forgets those that were
-// dismissed or followed by a request for changes. GitHub shows them itself, so
-// they get no answer.
-func (p *pull) hearApprovals(ctx context.Context) error {
-	standing := map[string]bool{}
-	for _, r := range p.approvals() {
-		m := reviewMessage(r)
-		m.key = approvalPrefix + m.key
-		if standing[m.key] = true; p.state.Heard[m.key] {
-			continue
-		}
-		if _, err := p.rule(ctx, m, command{verb: string(tiers.Approve)}); err != nil {
-			return err
-		}
-		put(&p.state.Heard, m.key, true)
-	}
-	p.state.Rulings = slices.DeleteFunc(p.state.Rulings, func(r Ruling) bool {
-		if !strings.HasPrefix(r.Source, approvalPrefix) || standing[r.Source] {
-			return false
-		}
-		delete(p.state.Heard, r.Source) // should the listing only have lagged, it is heard again
-		return true
-	})
-	return nil
-}
-
-// buttonID names the decisions that wait, so that a click confirms only what its
-// check run showed.
-func (s State) buttonID() string {
-	const longest = 20
-	var sources []string
-	for _, r := range s.Rulings {
-		if r.Unconfirmed {
-			sources = append(sources, r.Source)
-		}
-	}
-	return tiers.Digest(sources...)[:longest]
-}
-
-func (p *pull) hearClicks(context.Context) error {
-	for _, n := range p.notes {
-		key := "click/" + tiers.Digest(n.Value, n.By)
-		if n.Kind != Clicked || p.state.Heard[key] {
-			continue
-		}
-		var confirmed []string
-		current := n.Value == p.state.buttonID()
-		for i, r := range p.state.Rulings {
-			if current && r.Unconfirmed && strings.EqualFold(r.By, n.By) {
-				p.state.Rulings[i].Unconfirmed = false
-				confirmed = append(confirmed, "Confirmed: "+acknowledge(r.Decision))
-			}
-		}
-		if len(confirmed) == 0 {
-			confirmed = []string{templates.Code(n.By) + " confirmed nothing. Only the owner who made a decision can confirm it, on the latest check run."}
-		}
-		p.answer(key, 0, confirmed...)
-	}
-	return nil
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -167,55 +166,4 @@ func pick(text string, known, implied []tiers.Subject, noun string) (picked []ti
 		}
 	}
 	return picked, strings.Join(words, " "), why
-}
-
-// seenFile is a changed file as it was published, under its one or two names.
-type seenFile struct {
-	Names []string `json:"names"`
-	Patch string   `json:"patch"`
-}
-
-func seenFiles(files []tiers.File) []seenFile {
-	seen := make([]seenFile, len(files))
-	for i, f := range files {
-		seen[i] = seenFile{slices.DeleteFunc([]string{f.Path, f.OldPath}, func(name string) bool { return name == "" }), f.Patch}
-	}
-	return seen
-}
-
-const filesPrefix = "files/v1/"
-
-func (p *pull) keepFiles(ctx context.Context, change string, files []tiers.File) error {
-	data, err := json.Marshal(seenFiles(files))
-	if err != nil {
-		return err
-	}
-	return p.Store.Put(ctx, map[string][]byte{filesPrefix + change: data})
-}
-
-// seenBy is the last result published before a message; for a review, the last
-// on the commit that it was made on. It is nil if there is none to be had.
-func (p *pull) seenBy(ctx context.Context, m message) (*Showing, []seenFile, error) {
-	present := p.change.Patches()
-	change := tiers.ChangeDigest(present)
-	var seen *Showing
-	for _, s := range p.state.Shown {
-		if m.commit == "" && !s.At.After(m.at) || m.commit == s.Head && (seen == nil || !s.At.After(m.at)) {
-			seen = &s
-		}
-	}
-	switch {
-	case seen == nil && m.commit == p.head:
-		return &Showing{Head: p.head, Change: change}, seenFiles(present), nil
-	case seen == nil:
-		return nil, nil, nil
-	case seen.Change == change:
-		return seen, seenFiles(present), nil
-	}
-	var files []seenFile
-	stored, err := p.Store.Get(ctx, []string{filesPrefix + seen.Change})
-	if err != nil || json.Unmarshal(stored[filesPrefix+seen.Change], &files) != nil {
-		return nil, nil, err
-	}
-	return seen, files, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -69,30 +68,6 @@ func (p *pull) page(report tiers.Report) templates.Page {
 	return page
 }
 
-// noteShowing remembers what is being published, for decisions to bind to.
-func (p *pull) noteShowing(ctx context.Context, report tiers.Report, at time.Time) error {
-	const kept = 6
-	now := Showing{Head: p.head, Change: tiers.ChangeDigest(report.Files)}
-	for _, f := range report.Blockers() {
-		now.Blockers = append(now.Blockers, f.Subject())
-	}
-	for _, f := range report.Advisories() {
-		now.Others = append(now.Others, f.Subject())
-	}
-	for _, c := range report.Claims {
-		now.Claims = append(now.Claims, c.Subject())
-	}
-	shown := p.state.Shown
-	if len(shown) > 0 {
-		if now.At = shown[len(shown)-1].At; reflect.DeepEqual(now, shown[len(shown)-1]) {
-			return nil
-		}
-	}
-	now.At = at
-	p.state.Shown = append(shown[max(len(shown)-kept+1, 0):len(shown):len(shown)], now)
-	return p.keepFiles(ctx, now.Change, report.Files)
-}
-
 // showMatrix keeps the matrix in the body, or in one comment where the policy
 // asks for that or the body has no room.
 func (p *pull) showMatrix(ctx context.Context, pr *github.PullRequest, page templates.Page) error {
@@ -149,9 +124,16 @@ func (a *App) GiveUp(ctx context.Context, s Session, job Job, class, runID strin
 	if job.Kind != PullJob {
 		return nil
 	}
-	// What failed may be any part of looking, and only the head is needed.
+	// What failed may be any part of looking. Only the head is needed, and the
+	// state, without which the new check run would bury the last copy of it.
 	p := &pull{run: r}
 	if err := p.look(ctx); p.gate == nil || p.pr.GetState() != "open" {
+		return err
+	}
+	if err := p.gate.refresh(ctx); err != nil {
+		return err
+	}
+	if err := p.recoverState(ctx); err != nil {
 		return err
 	}
 	return p.halt(ctx, stop)

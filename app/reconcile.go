@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/google/go-github/v66/github"
@@ -105,8 +104,12 @@ func (p *pull) repository() *github.Repository { return p.pr.GetBase().GetRepo()
 
 // review assesses the change and gives the verdict.
 func (p *pull) review(ctx context.Context) (report tiers.Report, err error) {
+	inherited, err := p.inherit(ctx)
+	if err != nil {
+		return report, err
+	}
 	terms := reviewer.Terms{
-		Declared: tiers.Declared(authorText(p.pr)), Decisions: p.state.decisions(), Refresh: p.refresh, TrustedBot: p.byTrustedBot(),
+		Declared: tiers.Declared(authorText(p.pr)), Decisions: append(inherited, p.state.decisions()...), Refresh: p.refresh, TrustedBot: p.byTrustedBot(),
 		Cache: p.Store, Meter: dailyMeter{p.run},
 	}
 	outsider, err := p.byOutsider(ctx)
@@ -131,13 +134,7 @@ func (p *pull) review(ctx context.Context) (report tiers.Report, err error) {
 		return report, err
 	}
 
-	if report = tiers.Decide(assessment, terms.Decisions, ci); report.Verdict != tiers.Passed {
-		inherited, err := p.inherit(ctx)
-		if err != nil {
-			return report, err
-		}
-		report = tiers.Decide(assessment, slices.Concat(inherited, terms.Decisions), ci)
-	}
+	report = tiers.Decide(assessment, terms.Decisions, ci)
 	p.state.Ledger.Rounds = report.Rounds
 	report.Usage = ledger.Spent // the total reads the same after a run that spent nothing
 	for _, stop := range report.Stops {

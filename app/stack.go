@@ -23,7 +23,7 @@ func (p *pull) offerToParent(ctx context.Context) error {
 	return err
 }
 
-// inherit returns the waivers, approvals and verifications of the pull requests
+// inherit returns the decisions on code of the pull requests
 // merged into this one's branch, and of those merged into theirs. Each still
 // covers only the code that its maker saw.
 func (p *pull) inherit(ctx context.Context) ([]tiers.Decision, error) {
@@ -52,6 +52,7 @@ func (p *pull) inherit(ctx context.Context) ([]tiers.Decision, error) {
 				return nil, err
 			}
 			inherited = append(inherited, handDown(child, state, tiers.Waive, tiers.Approve, tiers.Verified, tiers.Dismiss)...)
+			inherited = append(inherited, p.unchangedTiers(handDown(child, state, tiers.Retier), state)...)
 			from := child.GetHead().GetRef()
 			if child.GetHead().GetRepo().GetID() == p.job.RepoID && from != p.repository().GetDefaultBranch() && !slices.Contains(branches, from) {
 				branches = append(branches, from)
@@ -59,6 +60,19 @@ func (p *pull) inherit(ctx context.Context) ([]tiers.Decision, error) {
 		}
 	}
 	return inherited, nil
+}
+
+// unchangedTiers narrows a child's tier decisions to the files that are changed
+// here exactly as they were there.
+func (p *pull) unchangedTiers(decisions []tiers.Decision, child State) []tiers.Decision {
+	present := map[string]bool{}
+	for _, f := range p.change.Patches() {
+		present[f.Patch] = true
+	}
+	for i, d := range decisions {
+		decisions[i].Paths = slices.DeleteFunc(slices.Clone(d.Paths), func(path string) bool { return !present[child.Ledger.Files[path].Seen] })
+	}
+	return slices.DeleteFunc(decisions, func(d tiers.Decision) bool { return len(d.Paths) == 0 })
 }
 
 // stateOf is another pull request's state, from the store or else its check run.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/google/go-github/v66/github"
@@ -24,22 +23,20 @@ func (p *pull) checkName() string {
 }
 
 func (p *pull) record(verdict tiers.Verdict) Record {
-	inputs := []string{Shape(p.pr), p.span.GetMergeBaseCommit().GetSHA()}
-	for _, r := range p.approvals() {
-		inputs = append(inputs, strconv.FormatInt(r.GetID(), 10))
-	}
-	state := p.state
-	return Record{Inputs: tiers.Digest(inputs...), Policy: p.policy.Digest, Base: p.pr.GetBase().GetRef(), Verdict: verdict, State: &state}
+	state, inputs := p.state, tiers.Digest(Shape(p.pr), p.span.GetMergeBaseCommit().GetSHA())
+	return Record{Inputs: inputs, Policy: p.policy.Digest, Base: p.pr.GetBase().GetRef(), Verdict: verdict, State: &state}
 }
 
 // withdrawStale replaces a green check that was given for anything but the
-// present inputs: another base, policy or declared tier, or another pull request.
+// present inputs: another base, policy or declared tier, an approval that has
+// since been taken back, or another pull request.
 func (p *pull) withdrawStale(ctx context.Context) error {
 	name, now := p.checkName(), p.record("")
 	if shown := p.gate.heeded(name); shown == nil || shown.GetConclusion() != "success" {
 		return nil
 	}
-	if mine := p.gate.mine(); mine != nil && mine.GetName() == name && mine.Inputs == now.Inputs && (p.change == nil || mine.Policy == now.Policy) {
+	if mine := p.gate.mine(); mine != nil && mine.GetName() == name && mine.Inputs == now.Inputs && (p.change == nil || mine.Policy == now.Policy) &&
+		!slices.ContainsFunc(mine.state().Rulings, p.takenBack) {
 		return nil
 	}
 	return p.gate.begin(ctx, name, now)

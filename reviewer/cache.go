@@ -104,14 +104,18 @@ func (r *review) reuseAnswers(ctx context.Context) ([]*file, error) {
 			continue
 		}
 		f.docs, f.exam = exams.at(f, f.Tier)
-		if was := r.ledger.Files[f.Path]; was.Read != "" && exams.satisfies(f, was.Exam) {
+		was := r.ledger.Files[f.Path]
+		if answers, stands := exams.satisfies(f, was.Exam); stands {
 			// Moving a file that the base has can break its users, so the model hears of it.
 			d, exact := r.ledger.Since(f.source, was.Read)
 			if exact && len(d.Edits) == 0 && (was.Read == f.Patch || !f.source.Renamed()) {
-				f.exam, f.learnt = was.Exam, was.Read != f.Patch
-				r.markRead(f)
+				if !answers {
+					f.exam = was.Exam
+				}
+				f.learnt = was.Read != f.Patch || was.Exam != f.exam
+				r.markRead(f, was.Exam)
 				continue
-			} else if exact {
+			} else if exact && answers {
 				f.since = was.Read
 			}
 		}
@@ -127,15 +131,15 @@ func (r *review) reuseAnswers(ctx context.Context) ([]*file, error) {
 		if ok {
 			r.ledger.Merge(f.source, found)
 			f.learnt = true
-			r.markRead(f)
+			r.markRead(f, f.exam)
 		}
 		return ok
 	}), err
 }
 
-func (r *review) markRead(f *file) {
+func (r *review) markRead(f *file, under ledger.Exam) {
 	record := r.ledger.Files[f.Path]
-	record.Read, record.Exam = f.Patch, f.exam
+	record.Read, record.Exam = f.Patch, under
 	r.ledger.Files[f.Path], f.Coverage = record, tiers.Reviewed
 }
 

@@ -113,13 +113,16 @@ func (c *caller) call(ctx context.Context, q templates.Question, system, user st
 		return nil, ctx.Err()
 	}
 	estimate := model.EstimateTokens(system) + model.EstimateTokens(user)
-	if err := c.reserve(ctx, estimate); err != nil {
+	if err := c.reserve(ctx, q, estimate); err != nil {
 		return nil, err
 	}
 	raw, used, err := c.modelFor(q).Ask(ctx, model.Request{
 		Name: string(q), System: system, User: user, Schema: q.Schema(), MaxTokens: c.engine.answerBudget(),
 	})
 	usage := tiers.Usage{ModelCalls: 1, PromptTokens: used.PromptTokens, CompletionTokens: used.CompletionTokens}
+	if usage.Tokens() == 0 && err != nil {
+		usage.ModelCalls = 0 // retries in an outage must not change what a pull request shows
+	}
 	usage.Cost = (float64(used.PromptTokens)*c.engine.PromptPrice + float64(used.CompletionTokens)*c.engine.CompletionPrice) / 1e6
 	if c.meter != nil {
 		c.meter.Settle(context.WithoutCancel(ctx), usage.Tokens()-estimate)
@@ -142,7 +145,7 @@ func (c *caller) count(n *int) {
 	}
 }
 
-func (c *caller) reserve(ctx context.Context, tokens int) error {
+func (c *caller) reserve(ctx context.Context, q templates.Question, tokens int) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.hold == nil && tokens > c.left {
@@ -158,7 +161,8 @@ func (c *caller) reserve(ctx context.Context, tokens int) error {
 		}
 	}
 	if c.hold != nil {
-		c.refused = true
+		// These two can only close findings, so an owner's waiver does as well as their answer.
+		c.refused = c.refused || c.hold.Reason != tiers.RoundLimit || q != templates.Challenge && q != templates.Recheck
 		return errHeld
 	}
 	c.left -= tokens
@@ -195,8 +199,7 @@ func (c *caller) absorb(ctx context.Context, err error) error {
 
 // stops are the reasons for which some call got no answer.
 func (c *caller) stops() []tiers.Stop {
-	// Decide raises the round limit itself, since a waiver can make it moot.
-	if c.refused && c.hold.Reason != tiers.ModelFailed && c.hold.Reason != tiers.RoundLimit {
+	if c.refused && c.hold.Reason != tiers.ModelFailed {
 		return append([]tiers.Stop{*c.hold}, c.failures...)
 	}
 	return c.failures

@@ -31,17 +31,23 @@ func (x examiner) at(f *file, tier tiers.Tier) ([]*rules.Doc, ledger.Exam) {
 }
 
 // satisfies reports whether an earlier review of f answers all that is asked
-// now. One at a stricter tier does, if that tier asks no less.
-func (x examiner) satisfies(f *file, earlier ledger.Exam) bool {
+// now. One at a stricter tier does, if that tier asks no less. One under other
+// rules or another model does not, but stands until the head changes.
+func (x examiner) satisfies(f *file, earlier ledger.Exam) (answers, stands bool) {
+	if earlier.Tier == "" {
+		return false, false
+	}
 	policy, now := x.Case.Policy, f.exam
 	if earlier.Tier < f.Tier {
 		var asked []*rules.Doc
 		asked, now = x.at(f, earlier.Tier)
 		if len(policy.Tiers[f.Tier].Checklist) > 0 || !within(policy.Asked(f.Tier), policy.Asked(earlier.Tier)) || !within(f.docs, asked) {
-			return false
+			return false, false
 		}
 	}
-	return earlier.Checklist == now.Checklist && (x.pinned || earlier.Basis == now.Basis)
+	sameQuestions := earlier.Checklist == now.Checklist
+	answers = sameQuestions && earlier.Basis == now.Basis
+	return answers, answers || sameQuestions && x.pinned
 }
 
 func within[T comparable](some, all []T) bool {

@@ -98,11 +98,11 @@ func quoted(views []view, quote string) (view, []spot) {
 			first, last := v.rows[0].line, v.rows[len(v.rows)-1].line
 			var changed, deleted, shown []spot
 			for _, at := range match(v.delta.After, want) {
-				if at.End <= first || at.Start > last {
-					continue
-				} else if git.Touches(v.delta.Edits, false, at) {
+				switch {
+				case at.End <= first || at.Start > last:
+				case git.Touches(v.delta.Edits, false, at):
 					changed = append(changed, spot{Span: at})
-				} else {
+				default:
 					shown = append(shown, spot{Span: at})
 				}
 			}

@@ -91,8 +91,8 @@ func (e *Engine) Assess(ctx context.Context, c *Case, terms Terms, prior ledger.
 	next := prior
 	if err == nil && !c.tooLarge {
 		next = r.ledger.Close(c.Change.Head, !r.owed)
-		r.Assessment.Rules = r.ruleFiles(prior.Trimmed)
-		next.Trimmed = slices.DeleteFunc(slices.Clone(r.Assessment.Rules), func(f tiers.RuleFile) bool { return len(f.LeftOut) == 0 })
+		r.Rules = r.ruleFiles(prior.Trimmed)
+		next.Trimmed = slices.DeleteFunc(slices.Clone(r.Rules), func(f tiers.RuleFile) bool { return len(f.LeftOut) == 0 })
 	}
 	next.Spent = prior.Spent.Plus(r.calls.usage)
 	if err != nil {
@@ -128,7 +128,7 @@ func (r *review) run(ctx context.Context, prior ledger.Ledger) error {
 	for _, f := range unread {
 		if r.ledger.Merge(f.source, found[f]); f.answered {
 			f.learnt = true
-			r.markRead(f)
+			r.markRead(f, f.exam)
 		}
 	}
 	if err := r.challenge(ctx); err != nil {

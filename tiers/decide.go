@@ -123,7 +123,9 @@ func (d *deciding) countRounds() {
 		fixed := where(r.Findings, func(f Finding) bool { return f.Status == Fixed && f.Source == FromModel })
 		r.Rounds = append(r.Rounds, Round{Head: d.Head, Change: d.change, Open: open, Fixed: len(fixed)})
 	}
-	if (open > 0 || unread) && d.Policy.OutOfRounds(r.Rounds, d.decisions) {
+	held := slices.ContainsFunc(r.Stops, func(s Stop) bool { return s.Reason == RoundLimit })
+	r.Stops = slices.DeleteFunc(r.Stops, func(s Stop) bool { return s.Reason == RoundLimit })
+	if held || (open > 0 || unread) && d.Policy.OutOfRounds(r.Rounds, d.decisions) {
 		r.Stops = slices.Insert(r.Stops, 0, Stop{
 			Reason: RoundLimit,
 			Detail: fmt.Sprintf("The model has blocked this change in %s, so it reviews no more.", Count(len(r.Rounds), "round")),

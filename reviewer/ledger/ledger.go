@@ -6,7 +6,11 @@
 // that, the next one starts from the older ledger and reaches the same place.
 package ledger
 
-import "github.com/tiergate/tiergate/tiers"
+import (
+	"slices"
+
+	"github.com/tiergate/tiergate/tiers"
+)
 
 // Ledger is the memory of one pull request or local branch.
 type Ledger struct {
@@ -64,5 +68,5 @@ const rememberedChanges = 8
 // JudgedOpen records that the entry stands on a change in which its file has patch.
 func (e *Entry) JudgedOpen(change, patch string) {
 	kept := e.OpenOn[max(len(e.OpenOn)-rememberedChanges+1, 0):]
-	e.OpenOn, e.Patch = append(kept[:len(kept):len(kept)], change), patch
+	e.OpenOn, e.Patch = slices.Concat(kept, []string{change}), patch
 }
