@@ -19,6 +19,7 @@ type initCmd struct {
 	PrePush  bool   `help:"Add a git hook that reviews each branch before it is pushed."`
 	StopHook bool   `help:"Add a Claude Code hook that sends the agent back to fix what blocks."`
 	Contract bool   `help:"Add starter files for the delivery contract."`
+	Action   bool   `help:"Add the workflows that run Tiergate as a GitHub Action, with no server."`
 	DryRun   bool   `help:"Print the policy, and write nothing."`
 }
 
@@ -82,6 +83,10 @@ func (c initCmd) addExtras(ctx context.Context, repo *git.Local, w *starterWrite
 		script, settings := templates.StopHook()
 		w.add(script, "")
 		w.add(settings, "Unless it runs "+script.Path+" already, merge this into it:\n"+settings.Text)
+	}
+	if c.Action {
+		w.add(templates.Starter{Path: ".github/workflows/tiergate.yml", Text: templates.ActionWorkflow()}, "")
+		w.add(templates.Starter{Path: ".github/workflows/tiergate-relay.yml", Text: templates.ActionRelay()}, "")
 	}
 	if c.Contract {
 		for _, file := range templates.ContractStarters(proposal.Setup) {
