@@ -80,10 +80,11 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 
 var (
 	yamlBlock = regexp.MustCompile("(?ms)^( *)```ya?ml\n(.*?)^ *```")
+	checkList = regexp.MustCompile(`^\s*- \{?(id|pack):`)
 	topKey    = regexp.MustCompile(`(?m)^\w+:`)
 )
 
-// A block is a policy if it has any of a policy's top keys. Workflows and Helm values have none.
+// A block is a policy if it has any of a policy's top keys, or is a list of checks. Workflows and Helm values have none.
 func TestPolicyExamplesInTheDocsAreValid(t *testing.T) {
 	t.Parallel()
 	schema := publishedSchema(t)
@@ -93,6 +94,9 @@ func TestPolicyExamplesInTheDocsAreValid(t *testing.T) {
 	for _, page := range append(pages, readme...) {
 		for _, block := range yamlBlock.FindAllStringSubmatch(readDoc(t, page), -1) {
 			text, isPolicy := strings.ReplaceAll("\n"+block[2], "\n"+block[1], "\n"), false
+			if checkList.MatchString(text) {
+				text = "checks:" + text
+			}
 			for _, key := range topKey.FindAllString(text, -1) {
 				isPolicy = isPolicy || schema.Schema().Properties[strings.TrimSuffix(key, ":")] != nil
 			}
