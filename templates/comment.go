@@ -70,7 +70,12 @@ func (p Page) Review(inline, rest []tiers.Finding) string {
 
 // Reply is an answer to a person: paragraphs of Markdown from this package.
 func Reply(to, head string, paragraphs []string) string {
-	return Shorten(strings.Join(paragraphs, "\n\n"), MaxMarkdown) + "\n\n" + Marker(ReplyMarker, to, head)
+	text := strings.Join(paragraphs, "\n\n")
+	if len(text) > MaxMarkdown {
+		// A cut inside a line could open a code span, and so bring a mention in it to life.
+		text = text[:strings.LastIndexByte(text[:MaxMarkdown], '\n')+1] + "\n…"
+	}
+	return text + "\n\n" + Marker(ReplyMarker, to, head)
 }
 
 // Help lists the commands.

@@ -94,7 +94,7 @@ func Text(text string) string {
 		done = span[1]
 	}
 	prose(text[done:])
-	return blockStart.ReplaceAllString(b.String(), `$1\$2`)
+	return disarm(blockStart.ReplaceAllString(b.String(), `$1\$2`))
 }
 
 // disarm breaks what works on a comment's source, even inside code: our own

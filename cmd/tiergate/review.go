@@ -115,7 +115,9 @@ func (c reviewCmd) withModel(ctx context.Context, repo *git.Local, change *revie
 	if len(change.Change.Files) == 0 {
 		prior = ledger.Ledger{} // the work was merged or dropped
 	}
-	if c.Continue {
+	// A change that shares no file with the last is other work, such as the next patch on standard input.
+	goesOn := slices.ContainsFunc(change.Change.Files, func(f *git.File) bool { _, seen := prior.Files[f.Path]; return seen })
+	if c.Continue || !goesOn {
 		prior.Rounds, prior.Spent = nil, tiers.Usage{}
 	}
 

@@ -13,10 +13,12 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The bounds of one change. Bytes count the text of both sides of every file.
+// The bounds of one change. Bytes and lines count both sides of every file; an
+// empty line costs far more to hold than its one byte.
 const (
 	MaxFiles       = 20_000
 	MaxChangeBytes = 512 << 20
+	MaxChangeLines = 10_000_000
 )
 
 // ErrTooLarge is wrapped by the error for a change past those bounds.
@@ -105,11 +107,17 @@ func sides(files []*File) (all []*Side, blobs []string) {
 
 func (r *Repo) fill(ctx context.Context, files []*File) error {
 	all, blobs := sides(files)
-	held := 0
+	held, lines := 0, 0
 	return r.eachBlob(ctx, blobs, func(i int, text Text) error {
 		all[i].Text = text
 		if len(text.Lines) > 0 {
 			held += text.Bytes
+		}
+		for _, run := range text.Legible {
+			held += len(run)
+		}
+		if lines += len(text.Lines); lines > MaxChangeLines {
+			return fmt.Errorf("%w: its files hold more than %d million lines", ErrTooLarge, MaxChangeLines/1_000_000)
 		}
 		if held > MaxChangeBytes {
 			return fmt.Errorf("%w: its files hold more than %d MiB of text", ErrTooLarge, MaxChangeBytes>>20)

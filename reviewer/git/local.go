@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -150,15 +151,34 @@ func copyIndex(from, to string) error {
 
 // Apply returns the tree that a patch makes of base.
 func (r *Repo) Apply(ctx context.Context, base string, patch io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(patch, MaxChangeBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("read the diff: %w", err)
+	} else if len(data) > MaxChangeBytes {
+		return "", fmt.Errorf("%w: its diff is over %d MiB", ErrTooLarge, MaxChangeBytes>>20)
+	}
 	if _, err := r.git("read-tree", base).output(ctx); err != nil {
 		return "", err
 	}
 	apply := r.git("apply", "--cached", "--ignore-whitespace", "--whitespace=nowarn", "-")
-	apply.stdin = patch
+	apply.stdin = bytes.NewReader(asGitWroteIt(data))
 	if _, err := apply.output(ctx); err != nil {
 		return "", fmt.Errorf("the diff does not apply to %.10s: %w", base, err)
 	}
 	return r.git("write-tree", "--missing-ok").output(ctx)
+}
+
+// asGitWroteIt undoes what saving does to a patch. Git ends no header with CRLF,
+// so if every line ends so, an editor or a shell has added the CR.
+func asGitWroteIt(patch []byte) []byte {
+	patch = withoutBOM(patch)
+	if bytes.Count(patch, []byte("\r\n")) == bytes.Count(patch, []byte("\n")) {
+		patch = bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n"))
+	}
+	if !bytes.HasSuffix(patch, []byte("\n")) {
+		patch = append(patch, '\n')
+	}
+	return patch
 }
 
 // Relative turns a path as the user typed it into one from the repository's top.

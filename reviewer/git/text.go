@@ -21,6 +21,8 @@ const MaxFileBytes = 16 << 20
 type Text struct {
 	// Lines have no line ends or byte order mark. A binary or too large file has none.
 	Lines []string
+	// Legible are the stretches of plain text in a binary file, where a secret may lie.
+	Legible []string
 	// Binary takes more than a NUL byte, or adding one would hide a file's code.
 	Binary   bool
 	TooLarge bool
@@ -33,9 +35,10 @@ type Text struct {
 // Decode reads a file as people save it. It keeps no reference to data.
 func Decode(data []byte) Text {
 	text := Text{Bytes: len(data)}
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if bytes.IndexByte(decoded, 0) >= 0 && !utf8.Valid(decoded) {
-		text.Binary = true
+	decoded := withoutBOM(data)
+	if bytes.IndexByte(decoded, 0) >= 0 && !utf8.Valid(decoded) || posesAsUTF16(data) {
+		const shortestSecret = 16
+		text.Binary, text.Legible = true, legible(data, shortestSecret)
 		return text
 	}
 	text.recoded = bytes.IndexByte(data, 0) >= 0
@@ -49,6 +52,35 @@ func Decode(data []byte) Text {
 		}
 	}
 	return text
+}
+
+// withoutBOM is data in UTF-8 if it starts with a byte order mark, and else as it is.
+func withoutBOM(data []byte) []byte {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return decoded
+}
+
+// posesAsUTF16 is true of plain code behind UTF-16's mark. A shell would run it,
+// while decoding would turn it into ideographs that no reviewer objects to.
+func posesAsUTF16(data []byte) bool {
+	const longerThanChance = 32
+	marked := bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff"))
+	return marked && len(legible(data, longerThanChance)) > 0
+}
+
+// legible returns the runs of printable ASCII that have at least so many bytes.
+func legible(data []byte, least int) (runs []string) {
+	start := 0
+	for i := 0; i <= len(data); i++ {
+		if i < len(data) && (' ' <= data[i] && data[i] <= '~' || '\t' <= data[i] && data[i] <= '\r') {
+			continue
+		}
+		if i-start >= least {
+			runs = append(runs, string(data[start:i]))
+		}
+		start = i + 1
+	}
+	return runs
 }
 
 // String joins the lines again.

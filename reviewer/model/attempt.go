@@ -67,8 +67,20 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: x.status, Header: x.header, Body: io.NopCloser(bytes.NewReader(x.body))}, nil
 }
 
-// attempt makes one request and returns the text of a finished answer.
+// attempt asks once and returns the text of a finished answer.
 func (c *Client) attempt(ctx context.Context, req Request, d dialect) (string, Usage, *Error) {
+	reply, usage, failure := c.send(ctx, req, d)
+	if failure != nil {
+		return "", usage, failure
+	}
+	content, failure := contentOf(req, reply)
+	if read := tokensRead(reply.Usage); failure == nil && read > 0 && reply.SystemFingerprint == ollamaFingerprint {
+		failure = c.confirmRead(ctx, req, d, read)
+	}
+	return content, usage, failure
+}
+
+func (c *Client) send(ctx context.Context, req Request, d dialect) (openai.ChatCompletionResponse, Usage, *Error) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
 	defer cancel()
 	x := &exchange{client: c}
@@ -78,24 +90,23 @@ func (c *Client) attempt(ctx context.Context, req Request, d dialect) (string, U
 
 	switch {
 	case !x.sent:
-		return "", Usage{}, &Error{Kind: Rejected, Detail: err.Error()}
+		return reply, Usage{}, &Error{Kind: Rejected, Detail: err.Error()}
 	case errors.Is(err, errReplyTooLong):
-		return "", Usage{promptEstimate(req), req.MaxTokens}, &Error{Kind: Invalid, Detail: err.Error()}
+		return reply, Usage{promptEstimate(req), req.MaxTokens}, &Error{Kind: Invalid, Detail: err.Error()}
 	case x.status == 0 && ctx.Err() != nil:
 		// A server bills for a prompt whether or not anyone waits for the answer.
 		detail := fmt.Sprintf("no answer within %s", c.config.Timeout)
-		return "", Usage{PromptTokens: promptEstimate(req)}, &Error{Kind: Unavailable, Detail: detail, timedOut: true}
+		return reply, Usage{PromptTokens: promptEstimate(req)}, &Error{Kind: Unavailable, Detail: detail, timedOut: true}
 	case x.status == 0:
-		return "", Usage{}, unreachable(err)
+		return reply, Usage{}, unreachable(err)
 	}
 	if failure := failureIn(x.status, x.header, x.body); failure != nil {
-		return "", Usage{max(reply.Usage.PromptTokens, 0), max(reply.Usage.CompletionTokens, 0)}, failure
+		return reply, Usage{max(reply.Usage.PromptTokens, 0), max(reply.Usage.CompletionTokens, 0)}, failure
 	}
 	if err != nil {
-		return "", usageOf(req, reply), &Error{Kind: Invalid, Detail: "the reply is not a chat completion: " + err.Error()}
+		return reply, usageOf(req, reply), &Error{Kind: Invalid, Detail: "the reply is not a chat completion: " + err.Error()}
 	}
-	content, failure := contentOf(req, reply)
-	return content, usageOf(req, reply), failure
+	return reply, usageOf(req, reply), nil
 }
 
 func unreachable(err error) *Error {

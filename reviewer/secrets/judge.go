@@ -13,9 +13,13 @@ type allowlist struct {
 }
 
 var (
-	lockFiles   = []pattern{lazily(`(?:[.-]lock(?:\.json|\.ya?ml|\.hcl|file)?|\.resolved|go\.(?:work\.)?sum|shrinkwrap\.json)$`)}
-	digest      = lazily(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
-	identifier  = lazily(`^[A-Za-z_.-]+$`)
+	lockFiles  = []pattern{lazily(`(?:[.-]lock(?:\.json|\.ya?ml|\.hcl|file)?|\.resolved|go\.(?:work\.)?sum|shrinkwrap\.json)$`)}
+	digest     = lazily(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
+	identifier = lazily(`^[A-Za-z_.-]+$`)
+	// credential is a name that ends by saying what its value is, with the operator after it.
+	credential = lazily(`(?i)(?:(?:api|access|secret|private|auth|admin|license|signing|app|application|sdk)[_. -]?key|token|secret|passw(?:or)?d)[^a-z]*$`)
+	// branded is a value that carries its provider's mark, whatever it is called.
+	branded     = lazily(`^(?:ATATT3|dnkey-|sl\.|live_|key-|NR(?:II|AK)-|access-(?:sandbox|development|production)-|tfp_|AQVN|t1\.|sq[upa]_|\d{5,16}:A)|A{10}|-us\d\d$`)
 	keyMaterial = lazily(`(?:[A-Za-z0-9+/]{16,}(?:[\s"',+]|\\[nr])*){3}`)
 )
 
@@ -46,8 +50,10 @@ func (f *file) judge(r *rule, whole, value span) (match, bool) {
 	if r.named && f.at(lockFiles) && digest.matches(secret) {
 		return m, false
 	}
-	// A provider's name beside mere letters may as well be a variable.
-	m.generic = m.generic || r.named && identifier.matches(secret)
+	// A provider's name also stands beside its request ids, checksums and variables.
+	if r.named && !branded.matches(secret) {
+		m.generic = m.generic || identifier.matches(secret) || !credential.matches(f.text[whole.start:value.start])
+	}
 	if inner := strings.Trim(secret, `"`); len(inner) == len(secret)-2 && secret[0] == '"' && inner != "" {
 		m.span = span{value.start + 1, value.end - 1}
 	}

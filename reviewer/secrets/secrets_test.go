@@ -29,6 +29,7 @@ var (
 	stripe   = "sk_" + "live_" + random(2, alphanumeric, 24)
 	opaque   = "7" + random(3, alphanumeric, 31)
 	checksum = random(4, hexadecimal, 40)
+	uuid     = strings.Join([]string{checksum[:8], checksum[8:12], checksum[12:16], checksum[16:20], checksum[20:32]}, "-")
 	appToken = "ghs_" + "123456_eyJ" + random(5, alphanumeric, 30) + ".eyJ" + random(6, alphanumeric, 900) + "." + random(7, alphanumeric+"-_", 340) + "A"
 	keyBody  = random(8, alphanumeric, 64) + "\n" + random(9, alphanumeric, 64)
 	pem      = marker("BEGIN") + "\n" + keyBody + "\n" + marker("END")
@@ -56,7 +57,12 @@ func TestFindAndMask(t *testing.T) {
 		{"a path that the scanner trusts", "gitleaks.toml.py", pat, "[masked]", patOnLine1},
 		{"a path that one rule trusts", "@octokit/auth-token/README.md", pat, "[masked]", patOnLine1},
 		{name: "checksums", path: "ios/Podfile.lock", text: "  Datadog: " + checksum + "\n  KeychainAccess: " + checksum + "\n  sourcegraph"},
-		{"the same outside a lock file", "a.yml", "Datadog: " + checksum, "Datadog: [masked]", []want{{"datadog-access-token", 1, 1, checksum, false}}},
+		{"the same outside a lock file", "a.yml", "Datadog: " + checksum, "Datadog: [masked]", []want{{"datadog-access-token", 1, 1, checksum, true}}},
+		{"a provider's credential", "a.env", "DATADOG_API_KEY=" + checksum, "DATADOG_API_KEY=[masked]", []want{{"datadog-access-token", 1, 1, checksum, false}}},
+		{"a provider's request id", "a.json", `"x-hubspot-correlation-id": "` + uuid + `"`, `"x-hubspot-correlation-id": "[masked]"`, []want{{"hubspot-api-key", 1, 1, uuid, true}}},
+		{"a provider's other kind of key", "a.py", `heroku_idempotency_key = "` + uuid + `"`, `heroku_idempotency_key = "[masked]"`, []want{{"heroku-api-key", 1, 1, uuid, true}}},
+		{"the same shape named as a credential", "a.js", `hubspotApiKey: "` + uuid + `"`, `hubspotApiKey: "[masked]"`, []want{{"hubspot-api-key", 1, 1, uuid, false}}},
+		{"a provider's mark under any name", "a.py", `mailgun = "key-` + checksum[:32] + `"`, `mailgun = "[masked]"`, []want{{"mailgun-private-api-token", 1, 1, "key-" + checksum[:32], false}}},
 		{
 			"repeats", "a.py", "use(x" + opaque + ")\r\npassword = '" + opaque + "'\r\n", "use(x[masked])\r\npassword = '[masked]'\r\n",
 			[]want{{genericRule, 2, 2, opaque, true}},
