@@ -114,7 +114,9 @@ func timed(w *scenario.World, act func() *standin.Pull) time.Duration {
 	return took
 }
 
-func median[T int | time.Duration](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
+func median[T int | time.Duration](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
 
 // row is one line of results.
 type row interface{ cells() []string }
