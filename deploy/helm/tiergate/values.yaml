@@ -1,0 +1,39 @@
+# Required: an image built from deploy/Dockerfile, with its tag or digest.
+image: ""
+imagePullSecrets: []
+
+# A Secret that you create, with the keys GITHUB_APP_ID, GITHUB_PRIVATE_KEY,
+# GITHUB_WEBHOOK_SECRET, OPENAI_API_KEY if the model needs one, and either
+# REDIS_PASSWORD (letters and digits) or, without the bundled Redis, REDIS_URL.
+secretName: tiergate
+
+# Any other variable of `tiergate serve --help`, such as TIERGATE_MODEL.
+settings:
+  TIERGATE_LOG_FORMAT: json
+
+# The pods that take webhooks. They also review, unless there are worker pods.
+replicas: 2
+workerReplicas: 0
+
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 2Gi}
+# Keep this above TIERGATE_DRAIN plus ten seconds.
+terminationGracePeriodSeconds: 40
+nodeSelector: {}
+tolerations: []
+
+# With a host, /webhook alone is exposed there.
+ingress:
+  host: ""
+  className: ""
+  tlsSecretName: ""
+  annotations: {}
+
+redis:
+  enabled: true
+  image: redis:7.4-alpine
+  storage: 2Gi
+  storageClassName: ""
+  resources:
+    requests: {cpu: 50m, memory: 256Mi}
