@@ -13,6 +13,7 @@ import (
 	"github.com/tiergate/tiergate/app/action"
 	"github.com/tiergate/tiergate/app/scenario"
 	"github.com/tiergate/tiergate/app/standin"
+	"github.com/tiergate/tiergate/templates"
 )
 
 const (
@@ -32,15 +33,14 @@ func TestTheLedgerOutlivesEachRun(t *testing.T) {
 	w.expect(pull, red)
 	w.count("inline comments", len(pull.Threads()), 2)
 
-	// The author's wiping the matrix loses nothing, and the untouched file is not read again.
+	// The author's wiping the matrix loses nothing, and untouched files are not read again.
 	w.model.Reset()
 	if err := pull.EditBody("agent", "Nothing to see."); err != nil {
 		t.Fatal(err)
 	}
-	must(pull.Push(standin.Commit{Files: files{"pay.py": "charge_once()\n"}}))
+	must(pull.Push(standin.Commit{Files: files{"cart.py": "total()\n"}}))
 	w.on(target)
-	w.expect(pull, red, "Blocked by 1 finding")
-	w.contains(pull.Threads()[0].Comments[0].Body, "**Fixed** in")
+	w.expect(pull, red, "Blocked by 2 findings")
 	for _, call := range w.model.Calls() {
 		if call.Name == "findings" && strings.Contains(call.User, "ship.py") {
 			t.Fatalf("ship.py was reviewed again:\n%s", call.User)
@@ -48,16 +48,22 @@ func TestTheLedgerOutlivesEachRun(t *testing.T) {
 	}
 
 	w.model.Reset()
+	shipping, _ := templates.ReadMarker(pull.Threads()[1].Comments[0].Body, templates.FindingMarker)
 	must(pull.Comment("agent", "/tiergate waive trust me"))
-	must(pull.Comment("owner", "/tiergate waive shipping is retried"))
+	must(pull.Comment("owner", "/tiergate waive "+shipping[0]+" shipping is retried"))
 	w.on("issue_comment")
-	w.expect(pull, green, "shipping is retried")
+	w.expect(pull, red, "Blocked by 1 finding", "shipping is retried")
 	w.contains(pull.Comments()[2].Body, "only an owner")
 
 	w.github.ResetRequests()
 	w.on("issue_comment")
 	w.count("writes of a repeated run", len(w.github.Writes()), 0)
 	w.count("model calls for commands", len(w.model.Calls()), 0)
+
+	must(pull.Push(standin.Commit{Files: files{"pay.py": "charge_once() # FIX\n"}}))
+	w.on(target)
+	w.expect(pull, green, "shipping is retried")
+	w.contains(pull.Threads()[0].Comments[0].Body, "**Fixed** in")
 	w.count("reviews", len(pull.Reviews()), 1)
 }
 
