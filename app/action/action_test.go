@@ -62,7 +62,7 @@ func TestTheLedgerOutlivesEachRun(t *testing.T) {
 
 	must(pull.Push(standin.Commit{Files: files{"pay.py": "charge_once() # FIX\n"}}))
 	w.on(target)
-	w.expect(pull, green, "shipping is retried")
+	w.expect(pull, green)
 	w.contains(pull.Threads()[0].Comments[0].Body, "**Fixed** in")
 	w.count("reviews", len(pull.Reviews()), 1)
 }
