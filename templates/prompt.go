@@ -51,7 +51,7 @@ func ReviewPrompt(role string, policy *tiers.Policy, tier tiers.Tier, rules stri
 // Checklist is what the model is asked to look for at a tier.
 func Checklist(policy *tiers.Policy, tier tiers.Tier) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "This code is %s (%s), met by %s. Checklist; report in these dimensions only:", tier, tier.Name(), tier.Audience())
+	fmt.Fprintf(&b, "This code is %s (%s), met by %s. Where to look; report in these dimensions only:", tier, tier.Name(), tier.Audience())
 	for _, d := range policy.Asked(tier) {
 		fmt.Fprintf(&b, "\n%s: %s", d, strings.Join(policy.Checklist(tier, d), "; "))
 	}
