@@ -1,0 +1,148 @@
+package conformance
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/validator"
+
+	"github.com/tiergate/tiergate/app/scenario"
+	"github.com/tiergate/tiergate/app/standin"
+)
+
+type exchange struct {
+	request        *http.Request
+	sent, received []byte
+	status         int
+	header         http.Header
+}
+
+// record replaces the world's server with one whose API calls pass through a proxy.
+func record(w *scenario.World) (exchanges func() []exchange) {
+	target, err := url.Parse(w.GitHub.APIURL())
+	w.Check(err)
+	var mu sync.Mutex
+	var seen []exchange
+	forward := httputil.NewSingleHostReverseProxy(target)
+	proxy := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		sent, _ := io.ReadAll(r.Body) // a short body fails validation
+		r.Body = io.NopCloser(bytes.NewReader(sent))
+		reply := httptest.NewRecorder()
+		forward.ServeHTTP(reply, r)
+		if r.Context().Err() == nil && !strings.Contains(r.URL.Path, ".git/") {
+			mu.Lock()
+			seen = append(seen, exchange{r.Clone(w.T.Context()), sent, reply.Body.Bytes(), reply.Code, reply.Header()})
+			mu.Unlock()
+		}
+		for name, values := range reply.Header() {
+			out.Header()[name] = values
+		}
+		out.WriteHeader(reply.Code)
+		_, _ = out.Write(reply.Body.Bytes())
+	}))
+	w.T.Cleanup(proxy.Close)
+	w.Server.Kill()
+	w.Server = w.Serve("GITHUB_API_URL=" + proxy.URL)
+	w.GitHub.SetWebhook(w.Server.URL + "/webhook")
+	return func() []exchange {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(seen)
+	}
+}
+
+func second[T any](_ T, err error) error { return err }
+
+// everyKindOfRequest takes one pull request from its first review to the merge queue.
+func everyKindOfRequest(w *scenario.World) {
+	const policy = "owners: ['@acme/leads']\nconfirm: button\nevidence: [{check: lint, annotations: true}]\n"
+	repo := w.Repo(scenario.Files{scenario.Policy: policy})
+	w.Check(w.GitHub.SetTeam("acme", "leads", "lead"))
+	faulty := scenario.Files{"pay.py": "charge() # BUG\n", "list.py": "rows() # BUG(critical)\n"}
+	pull := repo.Propose(faulty)
+	w.Check(repo.ReportStatus(standin.Status{By: "peer", SHA: pull.Head(), Context: "other", State: "success"}))
+	pull.Did(second(repo.ReportCheck(standin.CheckRun{
+		App: "github-actions", Name: "lint", SHA: pull.Head(), Status: standin.Completed, Conclusion: standin.Success,
+		Annotations: []standin.Annotation{{Path: "pay.py", StartLine: 1, EndLine: 1, Level: "warning", Message: "Too terse."}},
+	})))
+	comment := pull.Threads()[0].Comments[0].ID
+	w.Check(pull.React("lead", comment, standin.ThumbDown))
+	pull.Did(second(pull.Reply("lead", comment, "/tiergate waive It is meant.")))
+	pull.Did(repo.Click("lead", pull.Check().ID, pull.Check().Buttons[0].Identifier))
+	pull.Say("agent", "/tiergate review")
+	pull.Change(scenario.Files{"pay.py": "charge_once() # FIX\n"})
+	pull.Change(faulty)
+	pull.Did(second(pull.Approve("lead")))
+
+	repo.Land(scenario.Files{scenario.Policy: "matrix: comment\n"})
+	pull.Change(scenario.Files{"pay.py": "charge_once() # FIX\n", "list.py": "page()\n"})
+	pull.Did(second(repo.Enqueue("lead", pull.Pull)))
+}
+
+func TestRequestsAndRepliesFitGitHubsDescriptions(t *testing.T) {
+	t.Parallel()
+	var rest description
+	check(t, json.Unmarshal(octokit(t, "openapi/generated/api.github.com.json"), &rest))
+	w := scenario.Start(t, scenario.Options{GitHub: standin.Options{Permissions: map[string]string{"contents": "write"}}})
+	exchanges := record(w)
+	everyKindOfRequest(w)
+
+	var calls, queries []exchange
+	for _, x := range exchanges() {
+		if x.request.URL.Path == "/graphql" {
+			queries = append(queries, x)
+		} else {
+			calls = append(calls, x)
+		}
+	}
+	made, faults := rest.judge(t, calls)
+	for _, fault := range faults {
+		t.Error(fault)
+	}
+	made = append(made, judgeQueries(t, queries)...)
+	for _, want := range strings.Fields(`apps/get-authenticated apps/create-installation-access-token
+		checks/create checks/update checks/list-for-ref checks/list-annotations git/get-ref git/list-matching-refs
+		issues/create-comment issues/list-comments issues/update-comment reactions/list-for-pull-request-review-comment
+		pulls/get pulls/list pulls/update pulls/create-review pulls/list-reviews pulls/list-review-comments
+		pulls/create-reply-for-review-comment pulls/update-review-comment teams/get-membership-for-user-in-org
+		repos/compare-commits repos/get-collaborator-permission-level repos/list-commit-statuses-for-ref
+		node repository resolveReviewThread unresolveReviewThread`) {
+		if !slices.Contains(made, want) {
+			t.Errorf("the story no longer leads to %s", want)
+		}
+	}
+}
+
+// judgeQueries returns the first field of each query.
+func judgeQueries(t *testing.T, exchanges []exchange) (fields []string) {
+	t.Helper()
+	schema, err := gqlparser.LoadSchema(&ast.Source{Name: "GitHub", Input: string(octokit(t, "graphql-schema/schema.graphql"))})
+	check(t, err)
+	for _, x := range exchanges {
+		var sent struct {
+			Query     string
+			Variables map[string]any
+		}
+		check(t, json.Unmarshal(x.sent, &sent))
+		query, faults := gqlparser.LoadQueryWithRules(schema, sent.Query, nil)
+		if len(faults) > 0 {
+			t.Fatalf("%s: %v", sent.Query, faults)
+		}
+		if _, err := validator.VariableValues(schema, query.Operations[0], sent.Variables); err != nil {
+			t.Errorf("%s: %v", sent.Query, err)
+		}
+		fields = append(fields, query.Operations[0].SelectionSet[0].(*ast.Field).Name)
+	}
+	return fields
+}
