@@ -52,7 +52,7 @@ func (r *review) challenge(ctx context.Context) error {
 			defer mu.Unlock()
 			for _, x := range group {
 				for _, e := range x.entries {
-					e.Challenged, refuted[e], x.view.file.learnt = true, wrong[e.ID], true
+					e.Challenged, refuted[e], x.view.file.learnt = true, wrong[e.ID] && !x.cut, true
 				}
 			}
 			return nil

@@ -17,6 +17,8 @@ type exhibit struct {
 	entries []*ledger.Entry
 	view    view
 	text    string
+	// cut means that the view may lack the very lines that a finding is on.
+	cut bool
 }
 
 func (x exhibit) tokens() int { return x.view.tokens() + model.EstimateTokens(x.text) }
@@ -39,11 +41,17 @@ func (r *review) exhibits(entries []*ledger.Entry, reach, budget int) []exhibit 
 				lines = append(lines, f.near(e.Finding))
 			}
 			all := newView(f, f.whole(), math.MaxInt32)
+			// All that one edit deleted stands at one line, so no reach is short enough to shed it.
+			if all.around(lines, reach/8).tokens() > budget && !slices.ContainsFunc(group, func(e *ledger.Entry) bool { return e.Removed }) {
+				all.rows = slices.DeleteFunc(all.rows, func(r row) bool { return r.op == '-' })
+				all.header += " [deleted lines are not shown]"
+			}
 			x.view = all.around(lines, reach)
 			for n := reach / 2; x.view.tokens() > budget && n > 0; n /= 2 {
 				x.view = all.around(lines, n)
 			}
-			x.view = x.view.split(budget)[0]
+			parts := x.view.split(budget)
+			x.view, x.cut = parts[0], len(parts) > 1
 			exhibits = append(exhibits, x)
 		}
 	}

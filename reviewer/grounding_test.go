@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tiergate/tiergate/reviewer/git/gittest"
@@ -103,6 +104,35 @@ func TestOnlyAReasonedAnswerRefutesAFinding(t *testing.T) {
 		engine.Challenger = second.Finder
 		if got := reportOn(t, c, engine).Verdict; got != want {
 			t.Errorf("%s: got %s, want %s", answers, got, want)
+		}
+	}
+}
+
+func TestAChallengerCannotRefuteWhatItWasNotShown(t *testing.T) {
+	t.Parallel()
+	const fault = "charge() # BUG"
+	for name, test := range map[string]struct {
+		before, after string
+		shown         bool
+	}{
+		"after a long deletion":     {strings.Repeat("old(order, customer)\n", 2000), fault + "\n", true},
+		"at the end of a long line": {"", strings.Repeat("a(); ", 10_000) + fault + "\n", false},
+	} {
+		var shown atomic.Bool
+		engine, _ := served(t, func(call modeltest.Call) modeltest.Reply {
+			if call.Name != "challenge" {
+				return modeltest.JSON("findings", modeltest.Finding("pay.py", fault, "", ""))
+			}
+			code, findings, _ := strings.Cut(call.User, "\nFINDING ")
+			verdict := "wrong"
+			if shown.Store(strings.Contains(code, fault)); shown.Load() {
+				verdict = "stands"
+			}
+			return modeltest.JSON("answers", map[string]string{"id": strings.Fields(findings)[0], "reason": "By the code shown.", "verdict": verdict})
+		})
+		report := reportOn(t, caseOf(t, gittest.Files{"pay.py": test.before}, gittest.Files{"pay.py": test.after}), engine)
+		if report.Verdict != tiers.Blocked || shown.Load() != test.shown {
+			t.Errorf("%s: %s; the challenger saw the line: %t", name, report.Verdict, shown.Load())
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
-func loadChange(t *testing.T, repo *gittest.Repo, base, head string) *reviewer.Case {
+func loadChange(t testing.TB, repo *gittest.Repo, base, head string) *reviewer.Case {
 	t.Helper()
 	c, err := reviewer.Load(t.Context(), repo.Open().Repo, reviewer.Request{Base: base, Head: head, Trusted: base})
 	if err != nil {
@@ -34,7 +34,7 @@ func caseOf(t *testing.T, before, after gittest.Files) *reviewer.Case {
 	return loadChange(t, repo, repo.Commit(before), repo.Commit(after))
 }
 
-func reportOn(t *testing.T, c *reviewer.Case, engine reviewer.Engine) tiers.Report {
+func reportOn(t testing.TB, c *reviewer.Case, engine reviewer.Engine) tiers.Report {
 	t.Helper()
 	assessment, _, err := engine.Assess(t.Context(), c, reviewer.Terms{}, ledger.Ledger{})
 	if err != nil {

@@ -100,8 +100,10 @@ func Text(text string) string {
 // disarm breaks what works on a comment's source, even inside code: our own
 // markers, and closing keywords, which a squash commit may take from the body.
 func disarm(text string) string {
-	return closing.ReplaceAllString(strings.ReplaceAll(text, "<!--", "<!"+joiner+"--"), "$1"+joiner+"$2")
+	return closeNothing(strings.ReplaceAll(text, "<!--", "<!"+joiner+"--"))
 }
+
+func closeNothing(text string) string { return closing.ReplaceAllString(text, "$1"+joiner+"$2") }
 
 func fenceFor(text string, least int) string {
 	for _, run := range backticks.FindAllString(text, -1) {

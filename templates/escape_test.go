@@ -120,6 +120,7 @@ func FuzzTextStaysText(f *testing.F) {
 	for _, piece := range hostile {
 		f.Add(piece)
 	}
+	f.Add("acme/shop#4 fixes")
 	for range 150 {
 		var s string
 		for range 2 + random.IntN(6) {

@@ -39,7 +39,7 @@ func list[T any](d *document, head string, items []T, most int, line func(T) str
 	}
 	d.WriteString(head)
 	for i, item := range items {
-		text := line(item)
+		text := closeNothing(line(item)) // one field may end in a keyword, and the next start with a reference
 		if i == most || d.Len()+len(text) > d.limit {
 			fmt.Fprintf(d, "\n… and %d more.\n", len(items)-i)
 			break

@@ -54,7 +54,10 @@ type description struct {
 
 var reference = regexp.MustCompile(`"#/components/(\w+)/([^"/]+)`)
 
-func (d description) load(templates []string) (*openapi3.T, error) {
+var required = regexp.MustCompile(`"required":\[[^\]]*\]`)
+
+// load parses some paths. With partial set, no field of an object is required.
+func (d description) load(templates []string, partial bool) (*openapi3.T, error) {
 	part := description{d.OpenAPI, map[string]json.RawMessage{}, map[string]map[string]json.RawMessage{}}
 	var follow func(json.RawMessage)
 	follow = func(raw json.RawMessage) {
@@ -76,6 +79,9 @@ func (d description) load(templates []string) (*openapi3.T, error) {
 	data, err := json.Marshal(part)
 	if err != nil {
 		return nil, err
+	}
+	if partial {
+		data = required.ReplaceAll(data, []byte(`"required":[]`))
 	}
 	return openapi3.NewLoader().LoadFromData(data)
 }
@@ -115,7 +121,10 @@ func (d description) judge(t *testing.T, exchanges []exchange) (operations, faul
 		templates[template] = true
 		inputs = append(inputs, &openapi3filter.RequestValidationInput{Request: x.request, PathParams: values, Route: &routers.Route{Path: template, Method: x.request.Method}})
 	}
-	spec, err := d.load(slices.Collect(maps.Keys(templates)))
+	spec, err := d.load(slices.Collect(maps.Keys(templates)), false)
+	check(t, err)
+	// The stand-in leaves out the hundreds of fields that the App never reads. What it sends must fit.
+	lenient, err := d.load(slices.Collect(maps.Keys(templates)), true)
 	check(t, err)
 
 	options := &openapi3filter.Options{MultiError: true, IncludeResponseStatus: true, SkipSettingDefaults: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
@@ -131,6 +140,7 @@ func (d description) judge(t *testing.T, exchanges []exchange) (operations, faul
 		for _, fault := range slices.Concat(explain(openapi3filter.ValidateRequest(t.Context(), in)), undescribed(route.Operation, x)) {
 			faults = append(faults, id+" request: "+fault)
 		}
+		route.Spec, route.Operation = lenient, lenient.Paths.Value(route.Path).GetOperation(route.Method)
 		reply := &openapi3filter.ResponseValidationInput{RequestValidationInput: in, Status: x.status, Header: x.header, Options: options}
 		for _, fault := range explain(openapi3filter.ValidateResponse(t.Context(), reply.SetBodyBytes(x.received))) {
 			faults = append(faults, fmt.Sprintf("%s reply %d: %s", id, x.status, fault))

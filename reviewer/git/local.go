@@ -157,6 +157,9 @@ func (r *Repo) Apply(ctx context.Context, base string, patch io.Reader) (string,
 	} else if len(data) > MaxChangeBytes {
 		return "", fmt.Errorf("%w: its diff is over %d MiB", ErrTooLarge, MaxChangeBytes>>20)
 	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return "", errors.New("the diff is empty; the command that wrote it may have failed")
+	}
 	if _, err := r.git("read-tree", base).output(ctx); err != nil {
 		return "", err
 	}
