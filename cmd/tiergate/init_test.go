@@ -20,7 +20,7 @@ func withBinary(t *testing.T, dir, stdin string, args ...string) scenario.Result
 	binary := scenario.Command(t, nil)
 	var stdout, stderr strings.Builder
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env = append(binary.Env, "PATH="+filepath.Dir(binary.Path)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	cmd.Env = append(binary.Environ(), "PATH="+filepath.Dir(binary.Path)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, strings.NewReader(stdin), &stdout, &stderr
 	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)
