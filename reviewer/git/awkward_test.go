@@ -126,3 +126,17 @@ func TestReadingTheWorkTreeWritesNothingToTheRepository(t *testing.T) {
 		t.Errorf("got %+v, %v, or the repository changed", change, err)
 	}
 }
+
+func TestOnlyDeletedLinesTakeACommentOnTheOldSide(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	f := repo.Diff(repo.Commit(gittest.Files{"a": "kept\ngone\ngone too\nlast\n"}), repo.Commit(gittest.Files{"a": "kept\nlast\n"})).Files[0]
+	for span, want := range map[git.Span]bool{{Start: 1, End: 3}: true, {Start: 0, End: 2}: false, {Start: 2, End: 4}: false, {Start: 0, End: 1}: false} {
+		if f.InDiff(true, span) != want {
+			t.Errorf("%v: want %t", span, want)
+		}
+	}
+	if !f.InDiff(false, git.Span{Start: 0, End: 2}) {
+		t.Error("context takes a comment on the new side")
+	}
+}

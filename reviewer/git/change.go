@@ -81,10 +81,15 @@ func Touches(edits []Edit, old bool, s Span) bool {
 	return i < len(edits) && edits[i].Side(old).Start < s.End
 }
 
-// InDiff reports whether s lies within one hunk.
+// InDiff reports whether s takes a comment: it lies within one hunk or, on the
+// old side, within one run of deleted lines, since GitHub puts context on the new.
 func (f *File) InDiff(old bool, s Span) bool {
-	i := firstAfter(f.Hunks, old, s.Start)
-	return i < len(f.Hunks) && f.Hunks[i].Side(old).Start <= s.Start && s.End <= f.Hunks[i].Side(old).End
+	open := f.Hunks
+	if old && len(open) > 0 {
+		open = f.Edits
+	}
+	i := firstAfter(open, old, s.Start)
+	return i < len(open) && open[i].Side(old).Start <= s.Start && s.End <= open[i].Side(old).End
 }
 
 // Compare returns edits that turn before into after. They are always right,
