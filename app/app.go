@@ -118,7 +118,12 @@ func (a *App) Reconcile(ctx context.Context, s Session, job Job, notes []Note) (
 	var err error
 	switch job.Kind {
 	case PullJob:
-		err = (&pull{run: r}).reconcile(ctx)
+		p := &pull{run: r}
+		if err = p.reconcile(ctx); err == nil {
+			err = p.leaveReceipt(ctx)
+		}
+	case PatrolJob:
+		err = r.patrol(ctx)
 	case GroupJob:
 		err = r.reconcileGroup(ctx)
 	case CommitJob:

@@ -209,7 +209,7 @@ func (f face) fields() (status, conclusion *string, output *github.CheckRunOutpu
 func (g *gate) create(ctx context.Context, f face) error {
 	options := github.CreateCheckRunOptions{Name: f.name, HeadSHA: g.commit, ExternalID: github.String(g.job.externalID()), Actions: f.buttons}
 	options.Status, options.Conclusion, options.Output = f.fields()
-	created, _, err := g.REST.Checks.CreateCheckRun(ctx, g.job.Owner, g.job.Repo, options)
+	created, _, err := g.REST.Checks.CreateCheckRun(g.urgentIfGreen(ctx, f), g.job.Owner, g.job.Repo, options)
 	if err != nil {
 		return fmt.Errorf("create the check run: %w", err)
 	}

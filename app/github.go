@@ -25,6 +25,11 @@ func all[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([
 	}
 }
 
+// All is all, for the lists that a server reads of the App itself.
+func All[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
+	return all(page)
+}
+
 // refused reports whether GitHub answered with one of the statuses. A rate limit
 // has an error type of its own, and is never a refusal.
 func refused(err error, statuses ...int) bool {

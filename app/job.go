@@ -26,6 +26,8 @@ const (
 	CommitJob JobKind = "commit"
 	// BranchJob wakes the open pull requests into a branch, or all with no branch.
 	BranchJob JobKind = "branch"
+	// PatrolJob wakes the pull requests whose webhooks were lost.
+	PatrolJob JobKind = "patrol"
 )
 
 // Job names one thing to make right.
@@ -39,6 +41,8 @@ type Job struct {
 	Pull   int    `json:"pull,omitempty"`
 	Commit string `json:"commit,omitempty"`
 	Branch string `json:"branch,omitempty"`
+	// Routine is the kind of job that this one starts in each repository.
+	Routine JobKind `json:"routine,omitempty"`
 }
 
 // Key is equal for jobs that would do the same work.
@@ -46,6 +50,8 @@ func (j Job) Key() string {
 	subject := j.Commit + j.Branch
 	if j.Kind == PullJob {
 		subject = strconv.Itoa(j.Pull)
+	} else if j.RepoID == 0 {
+		subject = fmt.Sprint(j.Routine, j.Installation)
 	}
 	return fmt.Sprintf("%d:%s:%s", j.RepoID, j.Kind, subject)
 }

@@ -31,7 +31,7 @@ func (p *pull) read(ctx context.Context) (*github.PullRequest, time.Time, error)
 func (p *pull) look(ctx context.Context) error {
 	p.policy, p.people = tiers.DefaultPolicy(), &people{pull: p, access: map[string]access{}, members: map[[2]string]bool{}}
 	g, first := errgroup.WithContext(ctx)
-	g.Go(func() (err error) { p.pr, _, err = p.read(first); return err })
+	g.Go(func() (err error) { p.pr, p.lookedAt, err = p.read(first); return err })
 	g.Go(func() error { return p.readReviews(first) })
 	g.Go(func() (err error) { p.state, p.stored, err = p.loadState(first, p.job.Pull); return err })
 	if err := g.Wait(); err != nil {

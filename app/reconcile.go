@@ -32,6 +32,8 @@ type pull struct {
 	people *people
 	// refresh means that someone has just asked for a review.
 	refresh bool
+	// lookedAt is GitHub's time when pr was read.
+	lookedAt time.Time
 }
 
 // reconcile looks at the pull request, reviews it, and writes the difference.

@@ -25,8 +25,17 @@ type GitHub struct {
 	identity  atomic.Pointer[app.Identity]
 
 	mu            sync.Mutex
-	installations map[int64]*ghinstallation.Transport
+	installations map[int64]credential
 }
+
+// credential is an installation's token, which lasts an hour.
+type credential struct {
+	*ghinstallation.Transport
+	made time.Time
+}
+
+// reuse leaves a token enough life for git, which holds on to it for a whole run.
+const reuse = 10 * time.Minute
 
 // API is where a GitHub's APIs are.
 type API struct {
@@ -75,7 +84,7 @@ func New(apiURL string, appID int64, privateKey []byte) (*GitHub, error) {
 		return nil, fmt.Errorf("GITHUB_PRIVATE_KEY is not the App's key in PEM form: %w", err)
 	}
 	transport.BaseURL = strings.TrimSuffix(api.rest.String(), "/")
-	return &GitHub{api: api, transport: transport, installations: map[int64]*ghinstallation.Transport{}}, nil
+	return &GitHub{api: api, transport: transport, installations: map[int64]credential{}}, nil
 }
 
 // AsApp is a client for the App's own endpoints.
@@ -111,8 +120,8 @@ func (g *GitHub) Session(ctx context.Context, installation int64, wrap func(http
 	}
 	g.mu.Lock()
 	transport := g.installations[installation]
-	if transport == nil {
-		transport = ghinstallation.NewFromAppsTransport(g.transport, installation)
+	if time.Since(transport.made) > reuse {
+		transport = credential{ghinstallation.NewFromAppsTransport(g.transport, installation), time.Now()}
 		g.installations[installation] = transport
 	}
 	g.mu.Unlock()

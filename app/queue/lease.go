@@ -23,28 +23,35 @@ type Lease struct {
 	Notes []app.Note
 	// Head is the latest commit announced when the job was taken.
 	Head string
+	// Delivery is the latest webhook that called for the job, if any did.
+	Delivery string
 	// Attempt counts the runs since the last that succeeded, this one and any that died included.
 	Attempt int
+	// Paused is how much longer GitHub has asked the installation to wait.
+	Paused time.Duration
 
-	queue                            *Queue
-	key, consumer, token, generation string
+	queue                  *Queue
+	key, token, generation string
 }
 
-func (q *Queue) take(ctx context.Context, consumer string, entry redis.XMessage) (*Lease, error) {
-	key, _ := entry.Values["job"].(string)
-	l := &Lease{queue: q, key: key, consumer: consumer, token: rand.Text()}
-	fields, err := q.step(ctx, "take", key, entry.ID, l.token).StringSlice()
+func (q *Queue) take(ctx context.Context, entry string) (*Lease, error) {
+	l := &Lease{queue: q, token: rand.Text()}
+	fields, err := q.step(ctx, "take", "", entry, l.token).StringSlice()
 	if err != nil || len(fields) == 0 {
 		return nil, err
 	}
-	l.generation, l.Head, l.Notes = fields[1], fields[2], make([]app.Note, len(fields)-4)
-	l.Attempt, err = strconv.Atoi(fields[3])
-	err = errors.Join(err, json.Unmarshal([]byte(fields[0]), &l.Job))
-	for i, note := range fields[4:] {
+	spec, notes := fields[1], fields[7:]
+	l.key, l.generation, l.Head, l.Delivery, l.Notes = fields[0], fields[2], fields[3], fields[4], make([]app.Note, len(notes))
+	// The script makes both numbers.
+	l.Attempt, _ = strconv.Atoi(fields[5])
+	l.Paused, _ = time.ParseDuration(fields[6] + "ms")
+	err = json.Unmarshal([]byte(spec), &l.Job)
+	for i, note := range notes {
 		err = errors.Join(err, json.Unmarshal([]byte(note), &l.Notes[i]))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read the job %s: %w", key, errors.Join(err, l.Finish(ctx, Ending{Next: Parked})))
+		// The notes are dropped, or the next event would meet the same damage.
+		return nil, fmt.Errorf("read the job %s: %w", l.key, errors.Join(err, l.Finish(ctx, Ending{Next: Parked, Heeded: true})))
 	}
 	return l, nil
 }
@@ -56,10 +63,34 @@ func lost(err error) error {
 	return err
 }
 
-// Renew extends the lease, and returns the latest commit announced for the job.
-func (l *Lease) Renew(ctx context.Context) (head string, err error) {
-	head, err = l.queue.step(ctx, "renew", l.key, l.token, l.consumer).Text()
-	return head, lost(err)
+// Renew extends the lease.
+func (l *Lease) Renew(ctx context.Context) error {
+	return lost(l.queue.step(ctx, "renew", l.key, l.token).Err())
+}
+
+// Latest returns the latest commit announced for the job. It writes nothing, so it can be asked often.
+func (l *Lease) Latest(ctx context.Context) (head string, err error) {
+	fields, err := l.queue.Redis.HMGet(ctx, prefix+"job:"+l.key, "token", "head").Result()
+	if err != nil {
+		return "", err
+	}
+	if fields[0] != l.token {
+		return "", ErrLost
+	}
+	head, _ = fields[1].(string)
+	return head, nil
+}
+
+// TryLock takes the lock at a Redis key, unless it is held. A lock ends with
+// Unlock, after keep, or with its holder's lease.
+func (l *Lease) TryLock(ctx context.Context, key string, keep time.Duration) (bool, error) {
+	taken, err := l.queue.step(ctx, "lock", l.key, l.token, key, keep.Milliseconds()).Bool()
+	return taken, lost(err)
+}
+
+// Unlock frees a lock, if it is still this lease's.
+func (l *Lease) Unlock(ctx context.Context, key string) error {
+	return l.queue.step(ctx, "unlock", l.key, l.token, key).Err()
 }
 
 // Set writes a Redis key only while the lease holds, so that a worker which was
@@ -90,6 +121,8 @@ type Ending struct {
 	Attempts int
 	// Heeded means that the notes were acted on, and are not needed again.
 	Heeded bool
+	// KeepTurn holds on to the turn that Write has booked.
+	KeepTurn bool
 }
 
 // Finish gives the lease up. An event that came meanwhile makes the job run again.
@@ -98,5 +131,5 @@ func (l *Lease) Finish(ctx context.Context, e Ending) error {
 	if e.Heeded {
 		used = len(l.Notes)
 	}
-	return lost(l.queue.step(ctx, "finish", l.key, l.token, l.generation, used, string(e.Next), e.Wait.Milliseconds(), e.Attempts).Err())
+	return lost(l.queue.step(ctx, "finish", l.key, l.token, l.generation, used, string(e.Next), e.Wait.Milliseconds(), e.Attempts, e.KeepTurn).Err())
 }

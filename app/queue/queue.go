@@ -1,19 +1,25 @@
 // Package queue holds jobs in Redis Streams, so that none that was acknowledged
 // is lost and no two workers hold the same one.
 //
-//	tiergate:jobs        stream     keys of the jobs that are ready, with a consumer group
-//	tiergate:job:KEY     hash       v, spec, state, generation, head, attempts, and the holder's token and entry
-//	tiergate:notes:KEY   list       what webhooks told the job, until it has run
-//	tiergate:due         sorted set keys of the delayed jobs, by when they are due
-//	tiergate:parked      sorted set keys of the jobs that were given up on
-//	tiergate:seen:GUID   string     a delivery that was stored
+//	tiergate:jobs         stream      a ticket for each job that is ready or running, with a consumer group
+//	tiergate:lane:REPO    list        keys of a repository's ready jobs
+//	tiergate:lanes        list        the repositories that have some, in the order of their turns
+//	tiergate:taken        hash        the job that each ticket in use was given
+//	tiergate:job:KEY      hash        v, spec, state, generation, head, attempts, turn, and the holder's token and entry
+//	tiergate:notes:KEY    list        what webhooks told the job, until it has run
+//	tiergate:due          sorted set  keys of the delayed jobs, by when they are due
+//	tiergate:parked       sorted set  keys of the jobs that were given up on
+//	tiergate:seen:ID      string      a delivery that was stored, or a routine that was started
+//	tiergate:writes:INST  sorted set  an installation's writes of the last hour, and those booked
+//	tiergate:pause:INST   string      exists while GitHub has asked an installation to wait
 //
 // A key has one job, however many events arrive. One that arrives during a run
-// raises the generation, so the job runs once more. If a worker dies, its entry
+// raises the generation, so the job runs once more. If a worker dies, its ticket
 // stays pending, and another claims it when the lease has passed.
 package queue
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -31,6 +37,8 @@ const (
 	prefix = "tiergate:"
 	stream = prefix + "jobs"
 	group  = "workers"
+	// All workers read under one name, so a dead one leaves nothing behind. Its token says who holds a job.
+	consumer = "any"
 )
 
 //go:embed queue.lua
@@ -46,10 +54,14 @@ type Queue struct {
 	Lease time.Duration
 	// Settle is how long a burst of pushes must pause before it is reviewed.
 	Settle time.Duration
+	// Pace limits each installation's writes to GitHub.
+	Pace Pace
+	// Replicas is how many of Redis's replicas must have a delivery before Add returns.
+	Replicas int
 }
 
 func (q *Queue) step(ctx context.Context, name, key string, args ...any) *redis.Cmd {
-	return script.Run(ctx, q.Redis, []string{stream}, append([]any{name, key, time.Now().UnixMilli()}, args...)...)
+	return script.Run(ctx, q.Redis, []string{stream}, append([]any{name, key}, args...)...)
 }
 
 // Event is a reason to run a job.
@@ -60,32 +72,60 @@ type Event struct {
 	// Head is the commit that the event announces, if any.
 	Head string
 	Note *app.Note
+	// Every, if set, makes the event do nothing unless that long has passed since it last did something.
+	Every time.Duration
+	// Rest, if set, makes the event a mere reminder. It leaves alone a job that is
+	// being retried, waits for its turn to write, or was parked less than Rest ago.
+	Rest time.Duration
 }
 
 // Add stores an event. When it returns nil, the job will run.
 func (q *Queue) Add(ctx context.Context, e Event) error {
-	spec, err := json.Marshal(e.Job)
-	var note []byte
-	if err == nil && e.Note != nil {
-		note, err = json.Marshal(e.Note)
-	}
-	if err == nil {
-		err = q.step(ctx, "add", e.Job.Key(), spec, e.Delivery, e.Head, note, q.Settle.Milliseconds()).Err()
-	}
-	if err != nil {
+	if err := q.add(ctx, e); err != nil {
 		return fmt.Errorf("store the job %s: %w", e.Job.Key(), err)
 	}
 	return nil
 }
 
+func (q *Queue) add(ctx context.Context, e Event) error {
+	spec, err := json.Marshal(e.Job)
+	var note []byte
+	if err == nil && e.Note != nil {
+		note, err = json.Marshal(e.Note)
+	}
+	if err != nil {
+		return err
+	}
+	// GitHub can redeliver for three days, and Enterprise Server for seven.
+	key, once, remember := e.Job.Key(), "", cmp.Or(e.Every, 7*24*time.Hour)
+	if e.Delivery != "" || e.Every > 0 {
+		once = e.Delivery + ":" + key
+	}
+	args := []any{spec, e.Job.Installation, once, remember.Milliseconds(), e.Delivery, e.Head, note, q.Settle.Milliseconds(), e.Rest.Milliseconds()}
+	if q.Replicas == 0 || e.Delivery == "" {
+		return q.step(ctx, "add", key, args...).Err()
+	}
+	// WAIT speaks only for the writes of its own connection.
+	pipe := q.Redis.Pipeline()
+	script.Eval(ctx, pipe, []string{stream}, append([]any{"add", key}, args...)...)
+	wait := pipe.Do(ctx, "WAIT", q.Replicas, 2000)
+	if _, err := pipe.Exec(ctx); err != nil {
+		return err
+	}
+	if copies, _ := wait.Int(); copies < q.Replicas {
+		return fmt.Errorf("only %d of Redis's replicas have it, and %d must", copies, q.Replicas)
+	}
+	return nil
+}
+
 // Next waits a moment for a job, and returns nil if none came. A job whose
-// worker has gone silent comes first.
-func (q *Queue) Next(ctx context.Context, consumer string) (*Lease, error) {
+// worker has gone silent comes first; after that, repositories take turns.
+func (q *Queue) Next(ctx context.Context) (*Lease, error) {
 	const wait = 200 * time.Millisecond
 	if err := q.step(ctx, "promote", "").Err(); err != nil {
 		return nil, fmt.Errorf("release the delayed jobs: %w", err)
 	}
-	entries, _, err := q.Redis.XAutoClaim(ctx, &redis.XAutoClaimArgs{Stream: stream, Group: group, Consumer: consumer, MinIdle: q.Lease, Start: "0", Count: 1}).Result()
+	entries, err := q.abandoned(ctx)
 	if err == nil && len(entries) == 0 {
 		var read []redis.XStream
 		read, err = q.Redis.XReadGroup(ctx, &redis.XReadGroupArgs{Group: group, Consumer: consumer, Streams: []string{stream, ">"}, Count: 1, Block: wait}).Result()
@@ -95,7 +135,7 @@ func (q *Queue) Next(ctx context.Context, consumer string) (*Lease, error) {
 	}
 	switch {
 	case err == nil && len(entries) > 0:
-		return q.take(ctx, consumer, entries[0])
+		return q.take(ctx, entries[0].ID)
 	case err == nil || errors.Is(err, redis.Nil):
 		return nil, nil
 	case strings.Contains(err.Error(), "NOGROUP") || strings.Contains(err.Error(), "UNBLOCKED"):
@@ -105,6 +145,33 @@ func (q *Queue) Next(ctx context.Context, consumer string) (*Lease, error) {
 		}
 	}
 	return nil, fmt.Errorf("read the queue: %w", err)
+}
+
+// abandoned claims a ticket whose lease has passed. One call looks at only ten.
+func (q *Queue) abandoned(ctx context.Context) (entries []redis.XMessage, err error) {
+	const start = "0-0"
+	for cursor := start; ; {
+		entries, cursor, err = q.Redis.XAutoClaim(ctx, &redis.XAutoClaimArgs{Stream: stream, Group: group, Consumer: consumer, MinIdle: q.Lease, Start: cursor, Count: 1}).Result()
+		if err != nil || len(entries) > 0 || cursor == start {
+			return entries, err
+		}
+	}
+}
+
+// Remove deletes the jobs that match, whatever their state. A worker that holds one loses its lease.
+func (q *Queue) Remove(ctx context.Context, match func(app.Job) bool) error {
+	keys := q.Redis.Scan(ctx, 0, prefix+"job:*", 1000).Iterator()
+	for keys.Next(ctx) {
+		var job app.Job
+		spec, err := q.Redis.HGet(ctx, keys.Val(), "spec").Bytes()
+		if err == nil && json.Unmarshal(spec, &job) == nil && match(job) {
+			err = q.step(ctx, "remove", job.Key()).Err()
+		}
+		if err != nil && !errors.Is(err, redis.Nil) {
+			return fmt.Errorf("remove jobs: %w", err)
+		}
+	}
+	return keys.Err()
 }
 
 // Depth counts the jobs by state.

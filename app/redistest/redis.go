@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -30,24 +31,63 @@ type Redis struct {
 // TIERGATE_TEST_TOOLS=required, as in CI, only the real one will do.
 func Start(t testing.TB) *Redis {
 	t.Helper()
-	r := &Redis{t: t}
-	var address string
-	if _, err := exec.LookPath("redis-server"); err == nil {
-		address = FreeAddress(t)
-		host, port, _ := net.SplitHostPort(address)
-		r.args = []string{"--bind", host, "--port", port, "--dir", t.TempDir(), "--save", "", "--appendonly", "yes"}
-	} else if os.Getenv("TIERGATE_TEST_TOOLS") == "required" {
-		t.Fatal("redis-server is required, and is not on the PATH")
-	} else {
-		r.embedded = miniredis.RunT(t)
-		address = r.embedded.Addr()
+	if haveReal(t) {
+		return StartReal(t)
 	}
-	r.URL, r.Client = "redis://"+address, redis.NewClient(&redis.Options{Addr: address, MaxRetries: -1, DialerRetries: 1})
-	t.Cleanup(func() { _ = r.Client.Close(); r.Stop() })
-	if r.embedded == nil {
-		r.Restart()
-	}
+	r := &Redis{t: t, embedded: miniredis.RunT(t)}
+	r.connect(r.embedded.Addr())
 	return r
+}
+
+func haveReal(t testing.TB) bool {
+	t.Helper()
+	_, err := exec.LookPath("redis-server")
+	if err != nil && os.Getenv("TIERGATE_TEST_TOOLS") == "required" {
+		t.Fatal("redis-server is required, and is not on the PATH")
+	}
+	return err == nil
+}
+
+// RequireReal skips the test where there is no redis-server.
+func RequireReal(t testing.TB) {
+	t.Helper()
+	if !haveReal(t) {
+		t.Skip("redis-server is not on the PATH")
+	}
+}
+
+// StartReal starts a redis-server with further arguments, or skips the test.
+func StartReal(t testing.TB, args ...string) *Redis {
+	t.Helper()
+	return launch(t, append([]string{"--save", "", "--appendonly", "yes"}, args...))
+}
+
+// StartSentinel starts a Sentinel that watches primary under a name, and alone decides that it is down.
+func StartSentinel(t testing.TB, name string, primary *Redis) *Redis {
+	t.Helper()
+	host, port, _ := net.SplitHostPort(primary.Client.Options().Addr)
+	config := filepath.Join(t.TempDir(), "sentinel.conf")
+	text := fmt.Sprintf("sentinel monitor %[1]s %s %s 1\nsentinel down-after-milliseconds %[1]s 1500\nsentinel failover-timeout %[1]s 5000\n", name, host, port)
+	if err := os.WriteFile(config, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return launch(t, []string{config, "--sentinel"})
+}
+
+func launch(t testing.TB, args []string) *Redis {
+	t.Helper()
+	RequireReal(t)
+	address := FreeAddress(t)
+	host, port, _ := net.SplitHostPort(address)
+	r := &Redis{t: t, args: append(args, "--bind", host, "--port", port, "--dir", t.TempDir())}
+	r.connect(address)
+	r.Restart()
+	return r
+}
+
+func (r *Redis) connect(address string) {
+	r.URL, r.Client = "redis://"+address, redis.NewClient(&redis.Options{Addr: address, MaxRetries: -1, DialerRetries: 1})
+	r.t.Cleanup(func() { _ = r.Client.Close(); r.Stop() })
 }
 
 // FreeAddress returns a loopback address that nothing listens on.

@@ -23,6 +23,8 @@ type Options struct {
 	GitHub standin.Options
 	// Env overrides the server's settings.
 	Env []string
+	// Redis is used in place of a new one.
+	Redis *redistest.Redis
 }
 
 // World is a stand-in GitHub, a Redis, a scripted model and a running `tiergate serve`.
@@ -40,7 +42,19 @@ type World struct {
 // Start starts a World, which ends with the test.
 func Start(t testing.TB, options Options) *World {
 	t.Helper()
-	w := &World{T: t, Redis: redistest.Start(t), Model: modeltest.Start(t, modeltest.Reviewer)}
+	w := Prepare(t, options)
+	w.Server = w.Serve()
+	w.GitHub.SetWebhook(w.Server.URL + "/webhook")
+	return w
+}
+
+// Prepare is Start without the server.
+func Prepare(t testing.TB, options Options) *World {
+	t.Helper()
+	w := &World{T: t, Redis: options.Redis, Model: modeltest.Start(t, modeltest.Reviewer)}
+	if w.Redis == nil {
+		w.Redis = redistest.Start(t)
+	}
 	manifest, err := templates.AppManifest()
 	w.Check(err)
 	maps.Copy(manifest.Permissions, options.GitHub.Permissions)
@@ -54,9 +68,9 @@ func Start(t testing.TB, options Options) *World {
 		"GITHUB_API_URL=" + w.GitHub.APIURL(), "GITHUB_APP_ID=" + strconv.FormatInt(registered.ID, 10),
 		"GITHUB_PRIVATE_KEY=" + string(registered.PrivateKey), "GITHUB_WEBHOOK_SECRET=" + registered.WebhookSecret,
 		"REDIS_URL=" + w.Redis.URL, "TIERGATE_MODEL=scripted", "OPENAI_BASE_URL=" + w.Model.URL, "TIERGATE_SETTLE=50ms",
+		// A test does an hour's work in seconds, and counts requests.
+		"TIERGATE_PATROL=0", "TIERGATE_WRITES_PER_MINUTE=0", "TIERGATE_WRITES_PER_HOUR=0",
 	}, options.Env...)
-	w.Server = w.Serve()
-	w.GitHub.SetWebhook(w.Server.URL + "/webhook")
 	return w
 }
 

@@ -70,6 +70,11 @@ type payload struct {
 	Ref             string // of a push
 	Forced, Deleted bool
 	Commits         []struct{ Added, Modified, Removed []string }
+
+	Removed []struct {
+		ID       int64
+		FullName string `json:"full_name"`
+	} `json:"repositories_removed"`
 }
 
 func (p payload) job(kind app.JobKind) app.Job {
@@ -95,6 +100,8 @@ var readers = map[string]reader{
 	"status":                      readStatus,
 	"merge_group":                 readMergeGroup,
 	"push":                        readPush,
+	"installation":                readInstallation,
+	"installation_repositories":   readRemoval,
 }
 
 func when(wanted bool, e queue.Event) ([]queue.Event, error) {

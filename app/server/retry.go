@@ -30,18 +30,33 @@ func backoff(attempt int) time.Duration {
 	return wait/2 + rand.N(wait/2)
 }
 
+// spread lengthens a wait that many jobs share.
+func spread(wait time.Duration) time.Duration { return wait + rand.N(time.Second/2+wait/10) }
+
 // ending says when a job runs next.
-func (a attempt) ending(o app.Outcome, err error) queue.Ending {
+func (a attempt) ending(ctx context.Context, o app.Outcome, err error) queue.Ending {
 	n := a.lease.Attempt
+	turn, paced := errors.AsType[queue.Paced](err)
 	switch wait, limited := rateLimit(err); {
 	case errors.Is(err, errStopping), errors.Is(err, queue.ErrLost):
 		return queue.Ending{Next: queue.Waiting}
 	case limited:
-		a.log.Warn("GitHub's rate limit is reached", "wait", wait)
-		return queue.Ending{Next: queue.Throttled, Wait: wait + backoff(1)}
+		a.log.Warn("GitHub asked for a pause", "wait", wait)
+		// Requests that go on during a limit can get an App banned, so the other jobs wait too.
+		if err := a.Queue.Pause(ctx, a.lease.Job.Installation, wait); err != nil {
+			a.log.Warn("could not pause the installation", "error", err)
+		}
+		return queue.Ending{Next: queue.Throttled, Wait: spread(wait), Attempts: n - 1}
+	case paced:
+		// An event still runs the job at once, in case it makes a green check wrong.
+		a.log.Info("waiting for a turn to write", "wait", turn.Wait)
+		return queue.Ending{Next: queue.Delayed, Wait: turn.Wait, KeepTurn: true}
 	case err != nil:
 		a.log.Error("the job failed", "attempt", n, "error", err)
-		a.GitHub.Forget(a.lease.Job.Installation)
+		// git does not say why it was refused, so the token is suspect unless GitHub itself failed.
+		if response(err) == nil || isRejection(err) {
+			a.GitHub.Forget(a.lease.Job.Installation)
+		}
 		if n >= mostAttempts {
 			return queue.Ending{Next: queue.Parked}
 		}
@@ -63,11 +78,18 @@ func (a attempt) giveUp(ctx context.Context, cause error) queue.Ending {
 	} else if response(cause) != nil {
 		class = "GitHub refused a request"
 	}
-	session, err := a.session(ctx)
-	if err == nil {
-		err = a.App.GiveUp(ctx, session, a.lease.Job, class, a.id)
+	// Even reporting has killed its workers, or there is nobody to report to.
+	if a.lease.Attempt > mostAttempts+2 || a.lease.Job.RepoID == 0 {
+		return queue.Ending{Next: queue.Parked}
 	}
-	if err != nil && !isRejection(err) {
+	err := guarded(ctx, func(ctx context.Context) error {
+		session, err := a.session(ctx)
+		if err != nil {
+			return err
+		}
+		return a.App.GiveUp(ctx, session, a.lease.Job, class, a.id)
+	})
+	if err != nil && !isRejection(err) && !errors.Is(err, errDied) {
 		a.log.Error("could not report the failure", "error", err)
 		return queue.Ending{Next: queue.Delayed, Wait: backoff(mostAttempts + 1), Attempts: mostAttempts - 1}
 	}
@@ -103,10 +125,16 @@ func rateLimit(err error) (time.Duration, bool) {
 		}
 		return max(*limit.RetryAfter, 0), true
 	}
-	answer := response(err)
-	if answer == nil {
-		return 0, false
+	if limit, ok := errors.AsType[graphQLLimit](err); ok {
+		return limit.wait, true
 	}
+	if answer := response(err); answer != nil {
+		return askedToWait(answer)
+	}
+	return 0, false
+}
+
+func askedToWait(answer *http.Response) (time.Duration, bool) {
 	if seconds, err := strconv.Atoi(answer.Header.Get("Retry-After")); err == nil {
 		return time.Duration(seconds) * time.Second, true
 	}

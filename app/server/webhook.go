@@ -55,21 +55,27 @@ func (s *Server) receive(c *gin.Context) {
 		c.String(http.StatusBadRequest, "the payload is not the JSON of this event\n")
 		return
 	}
-	ctx, cancel := context.WithTimeout(c.Request.Context(), storeTimeout)
+	event, delivery := github.WebHookType(c.Request), github.DeliveryID(c.Request)
+	// What a refused account once had here may still be deleted.
+	leaving := strings.HasPrefix(event, "installation")
+	if owner := p.Repository.Owner.Login; !leaving && !s.serves(owner) {
+		s.Log.Info("refused an account that is not in TIERGATE_ACCOUNTS", "delivery", delivery, "account", owner)
+		c.String(http.StatusForbidden, "this server does not serve that account\n")
+		return
+	}
+	// GitHub hanging up is no reason to drop what it sent.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.Request.Context()), storeTimeout)
 	defer cancel()
 	var events []queue.Event
-	if p.Installation.ID != 0 && p.Repository.ID != 0 {
+	if p.Installation.ID != 0 && (p.Repository.ID != 0 || leaving) {
 		events, err = read(ctx, s, p)
 	}
-	delivery := github.DeliveryID(c.Request)
 	for _, e := range events {
-		if delivery != "" {
-			e.Delivery = delivery + ":" + e.Job.Key()
-		}
+		e.Delivery = delivery
 		if err = s.Queue.Add(ctx, e); err != nil {
 			break
 		}
-		s.Log.Debug("stored", "delivery", delivery, "job", e.Job.Key())
+		s.logOf(e.Job).Info("stored", "delivery", delivery, "event", event)
 	}
 	switch {
 	case err != nil:

@@ -24,7 +24,7 @@ const jobTimeout = 45 * time.Minute
 func (s *Server) work(ctx context.Context) {
 	jobs, interrupt := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer interrupt(nil)
-	consumer, free := rand.Text(), make(chan struct{}, s.Workers)
+	free := make(chan struct{}, s.Workers)
 	var running sync.WaitGroup
 	for ctx.Err() == nil {
 		select {
@@ -33,7 +33,7 @@ func (s *Server) work(ctx context.Context) {
 		case free <- struct{}{}:
 		}
 		// Cancelling a read could lose sight of a job that Redis has already handed over.
-		lease, err := s.Queue.Next(jobs, consumer)
+		lease, err := s.Queue.Next(jobs)
 		if lease != nil {
 			running.Go(func() { defer func() { <-free }(); s.runJob(jobs, lease) })
 			continue
@@ -46,7 +46,7 @@ func (s *Server) work(ctx context.Context) {
 			}
 		}
 	}
-	defer time.AfterFunc(drainTime, func() { interrupt(errStopping) }).Stop()
+	defer time.AfterFunc(s.Drain, func() { interrupt(errStopping) }).Stop()
 	running.Wait()
 }
 
@@ -59,46 +59,106 @@ type attempt struct {
 	pushed chan struct{}
 }
 
+func (s *Server) logOf(job app.Job) *slog.Logger {
+	log := s.Log.With("job", job.Key())
+	if job.RepoID != 0 {
+		log = log.With("repo", job.Owner+"/"+job.Repo)
+	}
+	if job.Pull != 0 {
+		log = log.With("pr", job.Pull)
+	}
+	return log
+}
+
 func (s *Server) runJob(ctx context.Context, lease *queue.Lease) {
 	a := attempt{Server: s, lease: lease, id: strings.ToLower(rand.Text()[:10]), pushed: make(chan struct{}, 1)}
-	a.log = s.Log.With("run", a.id, "repo", lease.Job.Owner+"/"+lease.Job.Repo, "job", lease.Job.Key())
+	if a.log = s.logOf(lease.Job).With("run", a.id); lease.Delivery != "" {
+		a.log = a.log.With("delivery", lease.Delivery)
+	}
+	// Routines would fill the log while nothing happens.
+	level := slog.LevelDebug
+	if lease.Job.Pull != 0 || lease.Delivery != "" {
+		level = slog.LevelInfo
+	}
+	a.log.Log(ctx, level, "started", "attempt", lease.Attempt)
+	began := time.Now()
 	running, cancel := context.WithCancelCause(ctx)
 	var beating sync.WaitGroup
 	beating.Go(func() { a.heartbeat(running, cancel) })
-
-	outcome, err := a.reconcile(running)
-	if cause := context.Cause(running); err != nil && cause != nil {
-		err = cause
-	}
-	ending := a.ending(outcome, err)
-	if ending.Next == queue.Parked {
-		ending = a.giveUp(running, err)
-	}
+	ending, wake := a.run(running)
 	cancel(nil)
 	beating.Wait()
 
-	// If these fail, the lease runs out and the job is run again.
-	ctx, done := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
-	defer done()
-	for _, e := range outcome.Wake {
-		if err := s.Queue.Add(ctx, queue.Event{Job: e.Job, Note: e.Note}); err != nil {
-			a.log.Warn("could not wake a job", "error", err)
-			return
-		}
-	}
-	if err = lease.Finish(ctx, ending); errors.Is(err, queue.ErrLost) {
-		// GitHub cannot refuse a stale writer, so whatever this run wrote late is put right by another.
-		err = s.Queue.Add(ctx, queue.Event{Job: lease.Job})
-	}
-	if err != nil {
+	// If this fails, the lease runs out and the job is run again.
+	if err := a.finish(context.WithoutCancel(ctx), ending, wake); err != nil {
 		a.log.Warn("could not finish the job", "error", err)
+		return
 	}
+	a.log.Log(ctx, level, "ended", "next", ending.Next, "wait", ending.Wait.Round(time.Millisecond), "took", time.Since(began).Round(time.Millisecond))
 }
 
-func (a attempt) reconcile(ctx context.Context) (outcome app.Outcome, err error) {
-	if a.lease.Attempt > mostAttempts {
-		return outcome, errDied
+// run returns when the job runs next, and what else must.
+func (a attempt) run(ctx context.Context) (queue.Ending, []queue.Event) {
+	job := a.lease.Job
+	switch {
+	case job.RepoID != 0 && job.Kind != purgeJob && !a.serves(job.Owner):
+		return queue.Ending{Next: queue.Done}, nil
+	case a.lease.Paused > 0:
+		return queue.Ending{Next: queue.Throttled, Wait: spread(a.lease.Paused), Attempts: a.lease.Attempt - 1}, nil
 	}
+	var outcome app.Outcome
+	var wake []queue.Event
+	err := errDied
+	if a.lease.Attempt <= mostAttempts {
+		err = guarded(ctx, func(ctx context.Context) (err error) {
+			switch job.Kind {
+			case rosterJob:
+				wake, err = a.callRoster(ctx)
+			case purgeJob:
+				err = a.purge(ctx)
+			default:
+				outcome, err = a.reconcile(ctx)
+			}
+			return err
+		})
+	}
+	if cause := context.Cause(ctx); err != nil && cause != nil {
+		err = cause
+	}
+	if isRejection(err) && job.Kind != purgeJob && job.Installation != 0 {
+		if standing, _ := a.standing(ctx, job); standing != installed {
+			a.log.Info("dropped the job", "app", standing)
+			return queue.Ending{Next: queue.Done}, []queue.Event{purgeOf(job)}
+		}
+	}
+	for _, w := range outcome.Wake {
+		wake = append(wake, queue.Event{Job: w.Job, Note: w.Note, Rest: a.restAfter(job.Kind)})
+	}
+	ending := a.ending(ctx, outcome, err)
+	if ending.Next == queue.Parked {
+		ending = a.giveUp(ctx, err)
+	}
+	return ending, wake
+}
+
+func (a attempt) finish(ctx context.Context, ending queue.Ending, wake []queue.Event) error {
+	ctx, done := context.WithTimeout(ctx, storeTimeout+time.Duration(len(wake))*10*time.Millisecond)
+	defer done()
+	for _, e := range wake {
+		if err := a.Queue.Add(ctx, e); err != nil {
+			return err
+		}
+	}
+	err := a.lease.Finish(ctx, ending)
+	if errors.Is(err, queue.ErrLost) {
+		// GitHub cannot refuse a stale writer, so whatever this run wrote late is put right by another.
+		return errors.Join(err, a.Queue.Add(ctx, queue.Event{Job: a.lease.Job}))
+	}
+	return err
+}
+
+// guarded keeps one job's panic or hang from taking the others with it.
+func guarded(ctx context.Context, do func(context.Context) error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("%w: %v\n%s", errDied, fault, debug.Stack())
@@ -106,57 +166,47 @@ func (a attempt) reconcile(ctx context.Context) (outcome app.Outcome, err error)
 	}()
 	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
+	return do(ctx)
+}
+
+func (a attempt) reconcile(ctx context.Context) (app.Outcome, error) {
 	session, err := a.session(ctx)
 	if err != nil {
-		return outcome, err
+		return app.Outcome{}, err
 	}
 	return a.App.Reconcile(ctx, session, a.lease.Job, a.lease.Notes)
 }
 
 func (a attempt) session(ctx context.Context) (app.Session, error) {
-	session, err := a.GitHub.Session(ctx, a.lease.Job.Installation, func(next http.RoundTripper) http.RoundTripper { return fenced{next, a.lease} })
+	session, err := a.GitHub.Session(ctx, a.lease.Job.Installation, func(next http.RoundTripper) http.RoundTripper { return fenced{next, a.lease, a.Queue.Lease} })
 	session.Store, session.Spend = store.Of(a.Queue.Redis, a.lease.Job, a.lease), store.Shared(a.Queue.Redis)
 	session.Pushed, session.Log = a.pushed, a.log
 	return session, err
 }
 
-// heartbeat keeps the lease, and passes on news of a push.
+// heartbeat keeps the lease, and passes on news of a push. Only keeping the
+// lease is a write, so it is done less often.
 func (a attempt) heartbeat(ctx context.Context, cancel context.CancelCauseFunc) {
-	beat := time.NewTicker(min(a.Queue.Lease/4, 100*time.Millisecond))
-	defer beat.Stop()
+	renew, listen := time.Tick(a.Queue.Lease/4), time.Tick(200*time.Millisecond)
 	for known := a.lease.Head; ; {
+		var err error
 		select {
 		case <-ctx.Done():
 			return
-		case <-beat.C:
+		case <-renew:
+			err = a.lease.Renew(ctx)
+		case <-listen:
+			var head string
+			if head, err = a.lease.Latest(ctx); err == nil && head != known {
+				known = head
+				select {
+				case a.pushed <- struct{}{}:
+				default:
+				}
+			}
 		}
-		if head, err := a.lease.Renew(ctx); errors.Is(err, queue.ErrLost) {
+		if errors.Is(err, queue.ErrLost) {
 			cancel(err)
-		} else if err == nil && head != known {
-			known = head
-			select {
-			case a.pushed <- struct{}{}:
-			default:
-			}
 		}
 	}
-}
-
-// fenced sends a write only while the lease holds. If it is lost in the moment
-// between, finishing the job finds that out and queues it again.
-type fenced struct {
-	next  http.RoundTripper
-	lease *queue.Lease
-}
-
-func (f fenced) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.Method != http.MethodGet {
-		if _, err := f.lease.Renew(req.Context()); err != nil {
-			if req.Body != nil {
-				_ = req.Body.Close()
-			}
-			return nil, err
-		}
-	}
-	return f.next.RoundTrip(req)
 }

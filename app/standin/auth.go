@@ -89,7 +89,7 @@ type token struct {
 }
 
 func (t *token) reaches(r *Repo) bool {
-	return r != nil && r.parent == nil && r.owner == t.owner && (len(t.repos) == 0 || slices.Contains(t.repos, r))
+	return r != nil && r.parent == nil && !r.removed && r.owner == t.owner && (len(t.repos) == 0 || slices.Contains(t.repos, r))
 }
 
 // Token returns a new installation token with all the App's permissions on this repository alone, much
@@ -198,7 +198,7 @@ func (s *Server) installationJSON(owner *account) installationReply {
 func (s *Server) installations() []*account {
 	var owners []*account
 	for _, r := range s.repos {
-		if !slices.Contains(owners, r.owner) {
+		if !r.removed && !slices.Contains(owners, r.owner) {
 			owners = append(owners, r.owner)
 		}
 	}
@@ -211,7 +211,7 @@ func listInstallations(c *call) reply {
 
 func getRepoInstallation(c *call) reply {
 	r := c.s.findRepo(c.PathValue("owner"), c.PathValue("repo"))
-	if r == nil {
+	if r == nil || r.removed {
 		return failed(notFound())
 	}
 	return ok(c.s.installationJSON(r.owner))

@@ -19,7 +19,7 @@ type envelope struct {
 }
 
 func (r *Repo) sends(event string) bool {
-	return r.parent == nil && slices.Contains(r.s.options.Events, event)
+	return r.parent == nil && !r.removed && slices.Contains(r.s.options.Events, event)
 }
 
 // emit queues a webhook. detail is a struct, never empty, with the event's own fields.
@@ -42,8 +42,12 @@ func emit[T any](r *Repo, event, action, by string, detail T) {
 	if len(payload) > 25<<20 {
 		return
 	}
+	r.s.deliver(event, action, sender, payload)
+}
+
+func (s *Server) deliver(event, action string, sender *account, payload []byte) {
 	var id [16]byte
 	rand.Read(id[:])
 	guid := fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
-	r.s.hooks.add(&Delivery{GUID: guid, Event: event, Action: action, Sender: sender.login, Payload: payload})
+	s.hooks.add(&Delivery{GUID: guid, Event: event, Action: action, Sender: sender.login, Payload: payload})
 }

@@ -39,6 +39,7 @@ type Repo struct {
 	turn *sync.Mutex
 
 	deleted    bool
+	removed    bool // from the App's installation
 	roles      map[*account]Role
 	branches   map[string]string
 	verified   map[string]bool

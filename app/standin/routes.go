@@ -19,6 +19,7 @@ func (s *Server) newRoutes() *http.ServeMux {
 
 	get("/app", needsJWT, getApp)
 	get("/app/installations", needsJWT, listInstallations)
+	get("/app/installations/{id}", needsJWT, getInstallation)
 	post("/app/installations/{id}/access_tokens", needsJWT, createToken)
 	get(repoPath+"/installation", needsJWT, getRepoInstallation)
 	get("/installation/repositories", "metadata=read", listInstallationRepos)

@@ -6,11 +6,11 @@
 //	tiergate:repo:INSTALLATION:REPO:tally:NAME    a hash of counters
 //	tiergate:repo:INSTALLATION:REPO:lock:COMMIT   held while a check run is written
 //	tiergate:tally:NAME                           counters of the whole server
+//	tiergate:repo:INSTALLATION:roster             its repositories, as last seen; under 0, the installations
 package store
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,9 +28,11 @@ const (
 	keepTallies = 90 * 24 * time.Hour
 )
 
-// Fence writes a key only for the worker that holds the job.
+// Fence writes and locks a key only for the worker that holds the job.
 type Fence interface {
 	Set(ctx context.Context, key string, value []byte, keep time.Duration) error
+	TryLock(ctx context.Context, key string, keep time.Duration) (bool, error)
+	Unlock(ctx context.Context, key string) error
 }
 
 // Store is the keys under one prefix.
@@ -43,9 +45,17 @@ type Store struct {
 // Shared is the store of the whole server.
 func Shared(client redis.UniversalClient) *Store { return &Store{redis: client, prefix: "tiergate:"} }
 
-// Of is the store of a job's repository. Only with a fence can it save a state.
+// Of is the store of a job's repository. Only with a fence can it save a state or lock.
 func Of(client redis.UniversalClient, job app.Job, fence Fence) *Store {
-	return &Store{client, fmt.Sprintf("tiergate:repo:%d:%d:", job.Installation, job.RepoID), fence}
+	return &Store{client, prefixOf(job), fence}
+}
+
+// prefixOf covers the whole installation for a job that has no repository.
+func prefixOf(job app.Job) string {
+	if job.RepoID == 0 {
+		return fmt.Sprintf("tiergate:repo:%d:", job.Installation)
+	}
+	return fmt.Sprintf("tiergate:repo:%d:%d:", job.Installation, job.RepoID)
 }
 
 // chunk keeps one exchange with Redis short, however large the change.
@@ -124,17 +134,15 @@ func (s *Store) Tally(ctx context.Context, name string, add map[string]int) (map
 	return tally, nil
 }
 
-var release = redis.NewScript(`if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0`)
-
-// Lock waits for a lock. One whose holder died lapses after app.LockTime.
+// Lock waits for a lock. One whose holder died is free once its job is taken over.
 func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {
-	key, token := s.prefix+"lock:"+name, rand.Text()
+	key := s.prefix + "lock:" + name
 	for {
-		if taken, err := s.redis.SetNX(ctx, key, token, app.LockTime).Result(); err != nil {
+		if taken, err := s.fence.TryLock(ctx, key, app.LockTime); err != nil {
 			return nil, err
 		} else if taken {
-			// If releasing fails, the lock lapses.
-			return func() { release.Run(context.WithoutCancel(ctx), s.redis, []string{key}, token) }, nil
+			// If releasing fails, the lock ends with the lease.
+			return func() { _ = s.fence.Unlock(context.WithoutCancel(ctx), key) }, nil
 		}
 		select {
 		case <-ctx.Done():
