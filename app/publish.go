@@ -39,13 +39,20 @@ func (p *pull) publish(ctx context.Context, report tiers.Report) error {
 
 	gateErr := p.gate.locked(ctx, func(ctx context.Context) error {
 		err := errors.Join(p.gate.refresh(ctx), <-confirmed)
-		if commented.Wait(); err == nil {
+		commented.Wait()
+		shown := p.state.Shown
+		if err == nil {
 			err = p.noteShowing(ctx, report, readAt)
 		}
 		if err = errors.Join(err, p.save(ctx)); err != nil {
 			return err
 		}
-		return p.showVerdict(ctx, page)
+		if err = p.showVerdict(ctx, page); err != nil {
+			// The retry may be long in coming, and no decision until then is about this result.
+			p.state.Shown = shown
+			err = errors.Join(err, p.save(ctx))
+		}
+		return err
 	})
 	commented.Wait()
 	written.Wait()

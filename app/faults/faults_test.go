@@ -115,11 +115,7 @@ func (h *harness) answer(call modeltest.Call) modeltest.Reply {
 	h.mu.Unlock()
 	switch mood {
 	case "model hang":
-		select {
-		case <-call.Done:
-		case <-time.After(2 * lease):
-		}
-		return modeltest.Reply{Status: http.StatusGatewayTimeout}
+		<-call.Done
 	case "model 429":
 		return modeltest.Reply{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1"}}}
 	case "model garbage":

@@ -82,7 +82,7 @@ func TestFaults(t *testing.T) {
 	h := &harness{dice: rand.New(rand.NewPCG(*seed, 0)), steps: map[string]*step{}, counts: map[string]int{}}
 	h.World = scenario.Prepare(t, scenario.Options{Env: []string{
 		"TIERGATE_LEASE=" + lease.String(), "TIERGATE_PATROL=" + patrol, "TIERGATE_WORKERS=2", "TIERGATE_CACHE_DIR=" + scratch,
-		"TIERGATE_WRITES_PER_MINUTE=100000",
+		"TIERGATE_WRITES_PER_MINUTE=100000", "TIERGATE_MODEL_TIMEOUT=" + (2 * lease).String(),
 	}})
 	h.Model.Script(h.answer)
 	var homes []*standin.Repo

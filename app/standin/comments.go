@@ -101,6 +101,9 @@ func (p *Pull) notes(kind noteKind) []*note { return p.repo.notesOn(p.number, ki
 func (r *Repo) addNote(kind noteKind, number int, by, body string) *note {
 	n := &note{repo: r, kind: kind, id: r.s.nextID(), number: number, author: r.s.account(by), body: body, created: r.s.Now()}
 	r.notes = append(r.notes, n)
+	if p := r.findPull(number); p != nil {
+		p.state.updated = n.created
+	}
 	return n
 }
 
