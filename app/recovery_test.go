@@ -130,7 +130,7 @@ func TestRecoveryHonoursRateLimitsForTheWholeInstallation(t *testing.T) {
 	w := start(t)
 	for _, path := range []string{"/graphql", "/compare/"} {
 		for _, limit := range []standin.RateLimit{standin.PrimaryLimit, standin.SecondaryLimit} {
-			repo := w.RepoFrom(standin.RepoSpec{Owner: fmt.Sprint("org", len(path), limit)})
+			repo := w.RepoFrom(standin.RepoSpec{Owner: fmt.Sprintf("org%d-%d", len(path), limit)})
 			pull := repo.Propose(files{"README.md": "Text.\n"})
 			delayed := w.Depth().Delayed
 			w.GitHub.Inject(standin.Fault{Match: standin.Matching("", path), Limit: limit, RetryAfter: time.Hour})

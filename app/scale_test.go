@@ -75,7 +75,7 @@ func TestScaleWithTLSAndAnACL(t *testing.T) {
 	for cause, setting := range map[string]string{"unknown authority": "REDIS_CA_FILE=", "WRONGPASS": "REDIS_URL=rediss://tiergate:mistyped@" + address} {
 		refused := w.Serve(setting)
 		equal(t, cause, deliver(w, refused, opened(1)), http.StatusServiceUnavailable)
-		contains(t, refused.Log(), cause)
+		w.Eventually("the log says "+cause, func() bool { return strings.Contains(refused.Log(), cause) })
 		lacks(t, refused.Log(), "mistyped", "PASSWORD")
 	}
 }

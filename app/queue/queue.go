@@ -75,7 +75,7 @@ type Event struct {
 	// Every, if set, makes the event do nothing unless that long has passed since it last did something.
 	Every time.Duration
 	// Rest, if set, makes the event a mere reminder. It leaves alone a job that is
-	// being retried, waits for its turn to write, or was parked less than Rest ago.
+	// running, is being retried, waits for its turn to write, or was parked less than Rest ago.
 	Rest time.Duration
 }
 

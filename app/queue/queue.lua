@@ -64,8 +64,8 @@ function steps.add(spec, installation, once, remember, delivery, head, note, set
   local state, pushed = was[1], head ~= '' and head ~= was[2]
   if tonumber(rest) > 0 then
     local since = state == 'parked' and redis.call('ZSCORE', parked, key)
-    local failing = tonumber(was[3] or 0) > (state == 'running' and 1 or 0)
-    if since and now - since < tonumber(rest) or failing or was[4] and state == 'delayed' then
+    local busy = state == 'running' or tonumber(was[3] or 0) > 0
+    if since and now - since < tonumber(rest) or busy or was[4] and state == 'delayed' then
       return 0
     end
   end
