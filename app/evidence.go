@@ -98,6 +98,7 @@ func (p *pull) readStatuses(ctx context.Context) ([]tiers.CIRun, error) {
 	var runs []tiers.CIRun
 	for _, s := range statuses {
 		run := tiers.CIRun{Name: s.GetContext(), App: s.GetCreator().GetLogin(), State: runState(s.GetState()), URL: s.GetTargetURL()}
+		run.Person = s.GetCreator().GetType() == "User"
 		if !slices.ContainsFunc(runs, func(r tiers.CIRun) bool { return strings.EqualFold(r.Name, run.Name) && r.App == run.App }) {
 			runs = append(runs, run)
 		}

@@ -1,6 +1,7 @@
 package reviewer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,9 +15,15 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
+// The starts of the two calls' rules.
+const (
+	planRules = "plan-review-"
+	specRules = "spec-"
+)
+
 // comparePlans makes the two calls that a policy may ask for about a change's
 // plans. They share nothing with the isolated reviewer's calls, and can only add
-// findings. One that gets no answer leaves a stop.
+// findings. One that gets no answer leaves a stop, and its earlier findings stand.
 func (r *review) comparePlans(ctx context.Context) ([]tiers.Finding, error) {
 	if r.terms.ChecksOnly || r.Routine || len(r.files) == 0 {
 		return nil, nil
@@ -25,23 +32,52 @@ func (r *review) comparePlans(ctx context.Context) ([]tiers.Finding, error) {
 	var findings []tiers.Finding
 	for _, plan := range r.contract.Plans() {
 		for _, step := range []struct {
-			due bool
-			ask func(context.Context, contract.Plan) ([]tiers.Finding, error)
+			rules string
+			due   bool
+			ask   func(context.Context, contract.Plan) ([]tiers.Finding, error)
 		}{
-			{plan.Changed && r.Case.Policy.WantsPlanReview(tier), r.reviewPlan},
-			{len(plan.Items) > 0 && r.Case.Policy.WantsSpecCompliance(tier), r.compareWithPlan},
+			{planRules, plan.Changed && r.Case.Policy.WantsPlanReview(tier), r.reviewPlan},
+			{specRules, len(plan.Items) > 0 && r.Case.Policy.WantsSpecCompliance(tier), r.compareWithPlan},
 		} {
 			if !step.due {
 				continue
 			}
 			found, err := step.ask(ctx, plan)
-			if err := r.calls.absorb(ctx, err); err != nil {
-				return nil, err
+			if err != nil {
+				if err := r.calls.absorb(ctx, err); err != nil {
+					return nil, err
+				}
+				r.calls.stopIfOutOfRounds()
+				found = r.stillOpen(plan, step.rules)
 			}
 			findings = append(findings, found...)
 		}
 	}
 	return findings, nil
+}
+
+// stopIfOutOfRounds covers what Decide cannot see: it stops at the round limit
+// only for an unread file or a model's blocker, and a plan is neither.
+func (c *caller) stopIfOutOfRounds() {
+	stop := tiers.Stop{
+		Reason: tiers.RoundLimit, Detail: "The plan was not examined, because the model reviews this change no more.",
+		Remedy: "An owner can comment `/tiergate continue` for more rounds.",
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.hold != nil && c.hold.Reason == tiers.RoundLimit && !slices.Contains(c.failures, stop) {
+		c.failures = append(c.failures, stop)
+	}
+}
+
+// stillOpen keeps findings that could not be looked at again from counting as fixed.
+func (r *review) stillOpen(plan contract.Plan, rules string) (findings []tiers.Finding) {
+	for _, e := range r.ledger.Entries {
+		if e.Status == tiers.Open && e.Path == plan.Path && strings.HasPrefix(e.Rule, tiers.ContractRules+rules) {
+			findings = append(findings, e.Finding)
+		}
+	}
+	return findings
 }
 
 func planFinding(plan contract.Plan, rule string, severity tiers.Severity, about string) tiers.Finding {
@@ -70,7 +106,7 @@ func (r *review) reviewPlan(ctx context.Context, plan contract.Plan) ([]tiers.Fi
 	var findings []tiers.Finding
 	for _, found := range answer.Findings {
 		// A plan is for people to weigh, so these never block at the default levels.
-		f := planFinding(plan, "plan-"+found.Kind, tiers.Minor, found.Quote)
+		f := planFinding(plan, planRules+found.Kind, tiers.Minor, cmp.Or(found.Quote, found.Title))
 		f.Title, f.Detail, f.Fix = tidy(found.Title, 160), tidy(found.Detail, 1200), tidy(found.Fix, 600)
 		if quotes := readings(found.Quote); len(quotes) > 0 {
 			if at := append(match(strings.Split(plan.Text, "\n"), quotes[0]), git.Span{Start: -1})[0]; at.Start >= 0 {
@@ -88,7 +124,7 @@ func (r *review) reviewPlan(ctx context.Context, plan contract.Plan) ([]tiers.Fi
 func (r *review) compareWithPlan(ctx context.Context, plan contract.Plan) ([]tiers.Finding, error) {
 	question := quotePlan(plan) + "\nITEMS\n"
 	for i, item := range plan.Items {
-		question += fmt.Sprintf("%d. %s\n", i+1, templates.OneLine(item))
+		question += fmt.Sprintf("%d. %s\n", i+1, templates.OneLine(item.Text))
 	}
 	budget := max(r.calls.engine.codeBudget()-model.EstimateTokens(question), r.calls.engine.codeBudget()/4)
 	var views []view
@@ -110,8 +146,8 @@ func (r *review) compareWithPlan(ctx context.Context, plan contract.Plan) ([]tie
 			return nil, err
 		}
 		for _, w := range answer.Answers {
-			if rank[w.Status] > rank[best[w.ID].Status] {
-				best[w.ID] = w
+			if id := strings.Trim(w.ID, "#. "); rank[w.Status] > rank[best[id].Status] {
+				best[id] = w
 			}
 		}
 	}
@@ -119,16 +155,21 @@ func (r *review) compareWithPlan(ctx context.Context, plan contract.Plan) ([]tie
 	var findings []tiers.Finding
 	for i, item := range plan.Items {
 		w := best[strconv.Itoa(i+1)]
-		if w.Status == "done" {
+		f, title := planFinding(plan, specRules+"missing", tiers.Major, item.Text), "Plan item not done: "
+		f.Fix = "Implement it. If it is for another pull request, make it an open checkbox in the plan, or have an owner waive this."
+		switch {
+		case w.Status == "done":
 			continue
+		case w.Status == "exceeded":
+			f, title = planFinding(plan, specRules+"exceeded", tiers.Major, item.Text+r.change), "The change goes beyond the plan: "
+			f.Fix = "Take the extra work out, or add it to the plan."
+		case item.Later:
+			// A plan may take several pull requests, and this one does not claim the item.
+			f, title = planFinding(plan, specRules+"open", tiers.Minor, item.Text), "Plan item still open: "
+		case w.Status == "":
+			title, w.Reason = "Plan item not confirmed: ", "The model's answer left this item out."
 		}
-		f := planFinding(plan, "spec-missing", tiers.Major, item)
-		f.Title, f.Fix = "Plan item not done: "+tidy(item, 120), "Implement it, or have an owner waive it for this pull request."
-		if w.Status == "exceeded" {
-			f = planFinding(plan, "spec-exceeded", tiers.Major, item+r.change)
-			f.Title, f.Fix = "The change goes beyond the plan: "+tidy(item, 120), "Take the extra work out, or add it to the plan."
-		}
-		f.Detail = tidy(w.Reason, 1200)
+		f.Title, f.Detail = title+tidy(item.Text, 120), tidy(w.Reason, 1200)
 		findings = append(findings, f)
 	}
 	return findings, nil

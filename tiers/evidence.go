@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -27,14 +28,19 @@ type Evidence struct {
 	Annotations bool `yaml:"annotations"`
 }
 
-// Duration is a length of time written as "90s", "45m" or "2h".
+// Duration is a length of time written as "90s", "45m", "2h" or "7d".
 type Duration time.Duration
 
 // UnmarshalText refuses a bare number, whose unit would be a guess.
 func (d *Duration) UnmarshalText(text []byte) error {
 	parsed, err := time.ParseDuration(strings.TrimSpace(string(text)))
+	if count, ok := strings.CutSuffix(strings.TrimSpace(string(text)), "d"); ok {
+		var days uint64
+		days, err = strconv.ParseUint(count, 10, 16)
+		parsed = time.Duration(days) * 24 * time.Hour
+	}
 	if err != nil || parsed <= 0 {
-		return fmt.Errorf("%q is not a length of time; write it as 90s, 45m or 2h", text)
+		return fmt.Errorf("%q is not a length of time; write it as 90s, 45m, 2h or 7d", text)
 	}
 	*d = Duration(parsed)
 	return nil
@@ -64,6 +70,8 @@ type CIRun struct {
 	App   string   `json:"app"`
 	State RunState `json:"state"`
 	URL   string   `json:"url,omitempty"`
+	// Person marks a status from a user's account, whose login may be any App's name.
+	Person bool `json:"person,omitempty"`
 }
 
 // CI is the latest run of each check on the exact head under review.
@@ -92,6 +100,9 @@ func wildcard(pattern, name string) bool {
 
 // Covers reports whether run is one of those that e asks for.
 func (e Evidence) Covers(run CIRun) bool {
+	if run.Person && strings.HasSuffix(strings.ToLower(e.App), "[bot]") {
+		return false
+	}
 	return !ownCheck(run.Name) && wildcard(bareLogin(e.App), bareLogin(run.App)) && wildcard(e.Check, run.Name)
 }
 

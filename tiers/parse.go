@@ -87,7 +87,7 @@ func (p *Policy) settle() error {
 	if err := p.settleChecks(); err != nil {
 		return err
 	}
-	if err := cmp.Or(p.settleEvidence(), p.settleAdapter()); err != nil {
+	if err := cmp.Or(p.settleEvidence(), p.settleAdapter(), p.settleSweep()); err != nil {
 		return err
 	}
 	p.fillDefaults()

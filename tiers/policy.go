@@ -25,6 +25,7 @@ type Policy struct {
 	Checks        []Check             `yaml:"checks"`
 	Evidence      []Evidence          `yaml:"evidence"`
 	Contract      ContractPolicy      `yaml:"contract"`
+	Sweep         SweepPolicy         `yaml:"sweep"`
 	Limits        Limits              `yaml:"limits"`
 	GatedBranches Globs               `yaml:"gated_branches"`
 	TrustedBots   []string            `yaml:"trusted_bots"`

@@ -1,3 +1,5 @@
 package main
 
-type sweepCommands struct{}
+type sweepCommands struct {
+	Sweep sweepCmd `cmd:"" help:"Count the old violations in the whole tree, or fix them."`
+}

@@ -17,8 +17,8 @@ var packageManifests = []string{
 	"composer.json", "Gemfile", "mix.exs",
 }
 
-// packageOf is the folder of the nearest manifest, or "." if there is none. A Go package is its own folder.
-func packageOf(tree *git.Tree, file string) string {
+// PackageOf is the folder of the nearest manifest, or "." if there is none. A Go package is its own folder.
+func PackageOf(tree *git.Tree, file string) string {
 	dir := path.Dir(file)
 	holds := func(manifest string) bool {
 		_, ok := tree.Entry(path.Join(dir, manifest))
@@ -55,7 +55,7 @@ func (in Input) unaccompanied(c *check, head func() (*git.Tree, error)) (list []
 		if err != nil {
 			return nil, err
 		}
-		group = func(f *git.File) string { return packageOf(tree, f.Path) }
+		group = func(f *git.File) string { return PackageOf(tree, f.Path) }
 	}
 	written, removed := map[string]bool{}, map[string]bool{}
 	for _, f := range companions {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tiergate/tiergate/reviewer/checks/pattern"
 	"github.com/tiergate/tiergate/reviewer/checks/source"
@@ -55,6 +56,26 @@ func (c *check) forbidden(f *file) ([]*violation, error) {
 		v.title, v.detail = "Log message built from values", "Each value makes a different message, so these entries cannot be grouped."
 	case tiers.SoftDelete:
 		v.title, v.detail = "Rows are deleted for good", "The policy keeps deleted rows and marks them instead."
+	default:
+		if lead, rest := firstSentence(c.Message); lead != "" && len(lead) <= maxTitleBytes {
+			v.title, v.detail, v.fix = lead, rest, ""
+		} else if lead != "" {
+			v.detail = ""
+		}
 	}
 	return v.placed(matches), nil
+}
+
+// firstSentence splits a message at its first full stop that a capital follows,
+// which "e.g. log.Info" and "v1.2" are not.
+func firstSentence(message string) (lead, rest string) {
+	words := strings.Fields(message)
+	end := min(1, len(words))
+	for ; end < len(words); end++ {
+		last, next := words[end-1], []rune(words[end])[0]
+		if strings.HasSuffix(last, ".") && !slices.Contains([]string{"e.g.", "i.e.", "vs."}, strings.TrimLeft(last, "(")) && unicode.IsUpper(next) {
+			break
+		}
+	}
+	return strings.TrimSuffix(strings.Join(words[:end], " "), "."), strings.Join(words[end:], " ")
 }

@@ -157,3 +157,16 @@ func TestSecrets(t *testing.T) {
 	expectNoLeak(t, found, token)
 	expectNoLeak(t, found, generic)
 }
+
+func TestAForbidFindingLeadsWithThePolicysMessageOnce(t *testing.T) {
+	for message, want := range map[string]string{
+		"Use a logger, e.g. Zap. Prints are lost.": "Use a logger, e.g. Zap|Prints are lost.|",
+		"Use log.Info instead.":                    "Use log.Info instead||",
+		"":                                         "Forbidden by `c`|The policy forbids text that matches `print` here.|Rewrite these lines so that they no longer match.",
+	} {
+		f := review(t, "checks: [{id: c, forbid: print, message: '"+message+"'}]", nil, files{"a.py": "print(1)"}).Findings[0]
+		if got := f.Title + "|" + f.Detail + "|" + f.Fix; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

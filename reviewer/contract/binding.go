@@ -16,10 +16,18 @@ import (
 // Plan is a plan that binds the change, with secrets masked.
 type Plan struct {
 	Path, Text string
-	// Items are its checkboxes or, with none, its outermost list items.
-	Items []string
+	// Items are its checkboxes or, with none, its outermost list items, less
+	// those that were ticked before the change.
+	Items []PlanItem
 	// Changed says that the change adds or edits it.
 	Changed bool
+}
+
+// PlanItem is a piece of planned work.
+type PlanItem struct {
+	Text string
+	// Later marks a checkbox that the change leaves open, in a plan that stays active.
+	Later bool
 }
 
 type boundPlan struct {
@@ -29,6 +37,9 @@ type boundPlan struct {
 	// agreed are its terms on the default branch, or nil if it is not there.
 	agreed  *terms
 	changed bool
+	// before is its text on the default branch and at the change's base.
+	before []git.Text
+	closed bool
 }
 
 // Plans are the plans that bind the change.
@@ -36,9 +47,32 @@ func (c *Contract) Plans() []Plan {
 	var plans []Plan
 	for _, p := range c.plans {
 		lines := secrets.Mask(p.path, p.text.Lines)
-		plans = append(plans, Plan{p.path, strings.Join(lines, "\n"), planItems(outline(lines)), p.changed})
+		plans = append(plans, Plan{p.path, strings.Join(lines, "\n"), p.due(lines), p.changed})
 	}
 	return plans
+}
+
+// due leaves out what an earlier change ticked, since this one's diff cannot show it.
+func (p *boundPlan) due(masked []string) []PlanItem {
+	earlier := map[string]int{}
+	for _, text := range p.before {
+		ticked := map[string]int{}
+		for _, item := range planItems(outline(secrets.Mask(p.path, text.Lines))) {
+			if item.ticked {
+				ticked[item.text]++
+				earlier[item.text] = max(earlier[item.text], ticked[item.text])
+			}
+		}
+	}
+	var items []PlanItem
+	for _, item := range planItems(outline(masked)) {
+		if item.ticked && earlier[item.text] > 0 {
+			earlier[item.text]--
+			continue
+		}
+		items = append(items, PlanItem{item.text, item.box && !item.ticked && !p.closed})
+	}
+	return items
 }
 
 // isPlan spares the page that explains the folder, and the form to fill in.
@@ -152,12 +186,12 @@ func (c *Contract) termsOf(text git.Text) terms {
 func (c *Contract) bind(name string, f *git.File, trusted map[string]git.Text) *boundPlan {
 	p, origins := &boundPlan{path: name}, []string{name}
 	if f != nil {
-		p.path, origins = f.Path, f.Names()
+		p.path, origins, p.before = f.Path, f.Names(), []git.Text{f.Old.Text}
 	}
 	for _, origin := range origins {
 		if text, ok := trusted[origin]; ok && isPlan(c.in.Policy, origin) {
 			agreed := c.termsOf(text)
-			p.text, p.terms, p.agreed = text, agreed, &agreed
+			p.text, p.terms, p.agreed, p.before = text, agreed, &agreed, append(p.before, text)
 			break
 		}
 	}
@@ -165,7 +199,7 @@ func (c *Contract) bind(name string, f *git.File, trusted map[string]git.Text) *
 	case f == nil:
 	case f.Deleted() || !isPlan(c.in.Policy, f.Path):
 		// The change that closes a plan is still bound by it.
-		if p.agreed == nil {
+		if p.closed = true; p.agreed == nil {
 			p.text, p.terms = f.Old.Text, c.termsOf(f.Old.Text)
 		}
 	default:

@@ -1,7 +1,6 @@
 package contract_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/tiergate/tiergate/reviewer/git/gittest"
@@ -85,7 +84,7 @@ func TestPlans(t *testing.T) {
 
 func TestABindingPlanIsHandedOn(t *testing.T) {
 	c, _ := story{main: files{planPath: plan}, body: "Plan: notify", change: files{"notify/a.go": ""}}.read(t)
-	if p := c.Plans(); c.Declared() != tiers.T1 || len(p) != 1 || p[0].Changed || !slices.Equal(p[0].Items, []string{"Send mail", "Retry"}) {
+	if p := c.Plans(); c.Declared() != tiers.T1 || len(p) != 1 || p[0].Changed || len(p[0].Items) != 2 || p[0].Items[0].Text != "Send mail" || p[0].Items[1].Text != "Retry" {
 		t.Errorf("%s, %+v", c.Declared(), p)
 	}
 }

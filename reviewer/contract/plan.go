@@ -148,20 +148,25 @@ func scopeGlob(pattern string) tiers.Glob {
 	return tiers.Glob(strings.NewReplacer(`\`, `\\`, "[", `\[`, "{", `\{`, "}", `\}`).Replace(pattern))
 }
 
+type listItem struct {
+	text        string
+	box, ticked bool
+}
+
 // planItems are a plan's checkboxes or, with none, its outermost list items.
-func planItems(lines []line) []string {
-	var boxes, numbered, bullets []string
+func planItems(lines []line) []listItem {
+	var boxes, numbered, bullets []listItem
 	for _, l := range lines {
 		mark := listMark().FindString(l.text)
 		switch m := checkbox().FindStringSubmatch(l.text); {
 		case l.fence > 0:
 		case m != nil:
-			boxes = append(boxes, m[2])
+			boxes = append(boxes, listItem{m[2], true, m[1] != " "})
 		case mark == "" || indent(l.text) > 0:
 		case strings.ContainsAny(mark, ".)"):
-			numbered = append(numbered, l.text[len(mark):])
+			numbered = append(numbered, listItem{text: l.text[len(mark):]})
 		default:
-			bullets = append(bullets, l.text[len(mark):])
+			bullets = append(bullets, listItem{text: l.text[len(mark):]})
 		}
 	}
 	switch {

@@ -1,10 +1,13 @@
 package verify
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tiergate/tiergate/reviewer/contract"
 	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/reviewer/ledger"
 	"github.com/tiergate/tiergate/tiers"
 )
 
@@ -26,8 +29,40 @@ type Handover struct {
 	KnownIssues     []string `json:"known_issues"`
 	PassingFeatures int      `json:"passing_features"`
 	FailingFeatures []Entry  `json:"failing_features"`
-	// NextStep is the progress notes' own, or else the first open todo or failing feature.
+	// OpenFindings are those of the last review, and Review says how far that holds.
+	OpenFindings []Entry `json:"open_findings"`
+	Review       Review  `json:"review"`
+	// NextStep is the progress notes' own, or else the first open todo, failing feature or finding.
 	NextStep string `json:"next_step"`
+}
+
+// Review is how the last local review stands to the work tree.
+type Review string
+
+// The states of a review.
+const (
+	NeverReviewed Review = "none"
+	ReviewStale   Review = "stale"
+	ReviewCurrent Review = "current"
+)
+
+// Recall adds what a branch's ledger holds. The work tree is now at rev.
+func (h *Handover) Recall(l ledger.Ledger, rev string) {
+	h.OpenFindings, h.Review = []Entry{}, ReviewStale
+	switch l.Head {
+	case "":
+		h.Review = NeverReviewed
+	case rev:
+		h.Review = ReviewCurrent
+	}
+	entries := slices.Clone(l.Entries)
+	slices.SortStableFunc(entries, func(a, b ledger.Entry) int { return b.Severity.Rank() - a.Severity.Rank() })
+	for _, e := range entries {
+		if e.Status == tiers.Open {
+			h.OpenFindings = append(h.OpenFindings, Entry{e.ID, string(e.Severity) + ": " + e.Title, e.Path, e.Line})
+			h.NextStep = cmp.Or(h.NextStep, "Fix the finding "+e.ID+": "+e.Title)
+		}
+	}
 }
 
 // HandOver sums up a tree.
