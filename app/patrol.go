@@ -53,6 +53,9 @@ func stamp(pr *github.PullRequest) string {
 	return tiers.Digest(Shape(pr), strconv.FormatInt(pr.GetUpdatedAt().Unix(), 10))
 }
 
+// policyStamp is never empty, as the digest is where there is no policy file.
+func policyStamp(policy *tiers.Policy) string { return "policy " + policy.Digest }
+
 func (r *run) remember(ctx context.Context, key string, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
@@ -64,12 +67,13 @@ func (r *run) remember(ctx context.Context, key string, value any) error {
 // leaveReceipt spares the pull request from patrols until it changes.
 func (p *pull) leaveReceipt(ctx context.Context) error {
 	got := receipt{Version: patrolVersion, Closed: p.pr.GetState() != "open"}
-	// GitHub counts whole seconds, so more may have happened in the second of the reading.
-	if p.lookedAt.After(p.pr.GetUpdatedAt().Time) {
+	// GitHub counts whole seconds, so more may have happened in the second of the reading,
+	// which may be the one before that of the answer.
+	if p.lookedAt.Sub(p.pr.GetUpdatedAt().Time) > time.Second {
 		got.Stamp = stamp(p.pr)
 	}
 	if p.change != nil {
-		got.Policy = p.policy.Digest
+		got.Policy = policyStamp(p.policy)
 	}
 	if mine := p.gate.mine(); mine != nil && (mine.Verdict == tiers.Incomplete || mine.Verdict == tiers.Pending) {
 		got.Again = time.Now().Add(time.Since(p.state.Since))
@@ -146,6 +150,6 @@ func (r *run) lastBeat(ctx context.Context, open []*github.PullRequest) (last be
 		return last, err
 	}
 	repo.Close()
-	last.Tip, last.Policy = tip, change.Policy.Digest
+	last.Tip, last.Policy = tip, policyStamp(change.Policy)
 	return last, nil
 }

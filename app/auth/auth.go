@@ -121,7 +121,8 @@ func (g *GitHub) Session(ctx context.Context, installation int64, wrap func(http
 	g.mu.Lock()
 	transport := g.installations[installation]
 	if time.Since(transport.made) > reuse {
-		transport = credential{ghinstallation.NewFromAppsTransport(g.transport, installation), time.Now()}
+		own := *g.transport // minting a token writes to it
+		transport = credential{ghinstallation.NewFromAppsTransport(&own, installation), time.Now()}
 		g.installations[installation] = transport
 	}
 	g.mu.Unlock()

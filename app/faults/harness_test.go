@@ -143,6 +143,7 @@ func (h *harness) tally() map[string]int {
 func (h *harness) revive() {
 	for _, r := range h.replicas {
 		if r.dead.Swap(false) {
+			r.process.Kill() // reaps it
 			r.start()
 		}
 	}

@@ -161,9 +161,9 @@ func (q *Queue) abandoned(ctx context.Context) (entries []redis.XMessage, err er
 // Remove deletes the jobs that match, whatever their state. A worker that holds one loses its lease.
 func (q *Queue) Remove(ctx context.Context, match func(app.Job) bool) error {
 	keys := q.Redis.Scan(ctx, 0, prefix+"job:*", 1000).Iterator()
-	for keys.Next(ctx) {
+	for key := range keys.Vals(ctx) {
 		var job app.Job
-		spec, err := q.Redis.HGet(ctx, keys.Val(), "spec").Bytes()
+		spec, err := q.Redis.HGet(ctx, key, "spec").Bytes()
 		if err == nil && json.Unmarshal(spec, &job) == nil && match(job) {
 			err = q.step(ctx, "remove", job.Key()).Err()
 		}

@@ -82,9 +82,10 @@ func withinGraphQLLimit(resp *http.Response) (*http.Response, error) {
 		return nil, err
 	}
 	// The request that uses up the last point has the same headers, and an answer.
-	if resp.StatusCode == http.StatusOK {
+	switch resp.StatusCode {
+	case http.StatusOK:
 		limited = bytes.Contains(body, []byte(`"type":"RATE_LIMIT`))
-	} else if resp.StatusCode == http.StatusForbidden {
+	case http.StatusForbidden:
 		limited = limited || bytes.Contains(body, []byte("rate limit"))
 	}
 	if limited {

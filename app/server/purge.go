@@ -51,8 +51,8 @@ func (s *Server) standing(ctx context.Context, job app.Job) (standing, error) {
 	} else {
 		found, _, err = s.GitHub.AsApp().Apps.FindRepositoryInstallation(ctx, job.Owner, job.Repo)
 	}
-	switch answer := response(err); {
-	case answer != nil && answer.StatusCode == http.StatusNotFound, err == nil && found.GetID() != job.Installation:
+	switch {
+	case status(err) == http.StatusNotFound, err == nil && found.GetID() != job.Installation:
 		return removed, nil
 	case err != nil:
 		return installed, fmt.Errorf("ask whether the App is installed: %w", err)

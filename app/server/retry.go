@@ -54,7 +54,7 @@ func (a attempt) ending(ctx context.Context, o app.Outcome, err error) queue.End
 	case err != nil:
 		a.log.Error("the job failed", "attempt", n, "error", err)
 		// git does not say why it was refused, so the token is suspect unless GitHub itself failed.
-		if response(err) == nil || isRejection(err) {
+		if status(err) == 0 || isRejection(err) {
 			a.GitHub.Forget(a.lease.Job.Installation)
 		}
 		if n >= mostAttempts {
@@ -75,7 +75,7 @@ func (a attempt) giveUp(ctx context.Context, cause error) queue.Ending {
 	class := "the repository or the queue could not be read"
 	if errors.Is(cause, errDied) {
 		class = "an internal error"
-	} else if response(cause) != nil {
+	} else if status(cause) != 0 {
 		class = "GitHub refused a request"
 	}
 	// Even reporting has killed its workers, or there is nobody to report to.
@@ -107,11 +107,18 @@ func response(err error) *http.Response {
 	return nil
 }
 
+// status is that of GitHub's answer behind an error, or 0.
+func status(err error) int {
+	if answer := response(err); answer != nil { //nolint:bodyclose // the client has closed it
+		return answer.StatusCode
+	}
+	return 0
+}
+
 // isRejection reports whether GitHub said no, as opposed to not answering.
 func isRejection(err error) bool {
-	answer := response(err)
 	_, limited := rateLimit(err)
-	return answer != nil && answer.StatusCode/100 == 4 && !limited
+	return status(err)/100 == 4 && !limited
 }
 
 // rateLimit says how long GitHub has asked us to wait.
@@ -128,7 +135,7 @@ func rateLimit(err error) (time.Duration, bool) {
 	if limit, ok := errors.AsType[graphQLLimit](err); ok {
 		return limit.wait, true
 	}
-	if answer := response(err); answer != nil {
+	if answer := response(err); answer != nil { //nolint:bodyclose // the client has closed it
 		return askedToWait(answer)
 	}
 	return 0, false
