@@ -121,6 +121,26 @@ func TestAMergeGroupWakesAPullRequestWithNoVerdict(t *testing.T) {
 	}
 }
 
+func TestARaceOnOneCommitEndsAtTheStricterVerdict(t *testing.T) {
+	w := start(t, files{})
+	clean := w.open(standin.PullSpec{}, files{"pay.py": "charge()\n"})
+	opened := w.last(target)
+	if err := w.repo.SetBranch("agent", "twin", clean.Head()); err != nil {
+		t.Fatal(err)
+	}
+	must(w.repo.Open(standin.PullSpec{By: "agent", Branch: "twin", Draft: true}))
+
+	// The draft's whole run falls between the other's listing of the checks and its write.
+	twin := scenario.Command(t, w.env(target, w.last(target)), "action")
+	w.github.Inject(standin.Fault{Match: standin.Matching(http.MethodPost, "/check-runs"), Do: func() {
+		if out, err := twin.CombinedOutput(); err != nil {
+			t.Errorf("%v\n%s", err, out)
+		}
+	}})
+	w.ended(w.step(target, opened), 0)
+	w.expect(clean, amber)
+}
+
 func TestANewPolicyReachesOpenPullRequests(t *testing.T) {
 	w := start(t, files{})
 	pull := w.open(standin.PullSpec{}, files{"pay.py": "charge()\n"})
