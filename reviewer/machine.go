@@ -62,7 +62,8 @@ func (r *review) anchor(finding *tiers.Finding) {
 	*finding = placed
 }
 
-// checkNewPolicy keeps a change from breaking the policy for everyone after it.
+// checkNewPolicy keeps a change from breaking the policy for everyone after it,
+// and says what a valid one moves.
 func (r *review) checkNewPolicy(ctx context.Context) ([]tiers.Finding, error) {
 	if !slices.ContainsFunc(r.Change.Files, func(f *git.File) bool { return slices.ContainsFunc(f.Names(), tiers.IsPolicy) }) {
 		return nil, nil
@@ -71,7 +72,11 @@ func (r *review) checkNewPolicy(ctx context.Context) ([]tiers.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = ReadPolicy(ctx, head)
+	next, err := ReadPolicy(ctx, head)
+	if err == nil && r.Fault == nil {
+		paths := slices.DeleteFunc(slices.Clone(head.Paths()), r.Case.Rules.Guards)
+		r.Notes = append(r.Notes, tiers.PolicyNotes(r.Case.Policy, next, paths)...)
+	}
 	fault, broken := errors.AsType[*tiers.PolicyError](err)
 	if !broken {
 		return nil, err

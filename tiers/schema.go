@@ -112,7 +112,7 @@ func oneOf[T ~string](words []T) *jsonschema.Schema {
 func (d *describer) text(t reflect.Type) *jsonschema.Schema {
 	switch t {
 	case reflect.TypeFor[Duration]():
-		return &jsonschema.Schema{Type: "string", Pattern: `^([0-9.]+(ms|s|m|h))+$`}
+		return &jsonschema.Schema{Type: "string", Pattern: `^(([0-9.]+(ms|s|m|h))+|[0-9]+d)$`}
 	case reflect.TypeFor[Glob](), reflect.TypeFor[Pattern](), reflect.TypeFor[Owner]():
 		return &jsonschema.Schema{Type: "string", MinLength: new(1)}
 	}

@@ -11,6 +11,7 @@ var keyHelp = map[string]map[string]string{
 		"checks":         "Machine checks, which cost no tokens.",
 		"evidence":       "CI checks that must have succeeded on the head.",
 		"contract":       "Feature lists, plans, todos and progress notes.",
+		"sweep":          "Lets the server sweep the default branch for debt.",
 		"limits":         "When the work goes back to a person.",
 		"gated_branches": "The branches whose pull requests are gated. Default: the default branch.",
 		"trusted_bots":   "Bots whose version-only bumps need no owner and no model.",
@@ -25,6 +26,11 @@ var keyHelp = map[string]map[string]string{
 		"review":     "How much of the model the tier gets.",
 		"dimensions": "For each dimension, the lowest severity that blocks, or advise, or off.",
 		"checklist":  "More things for the reviewer to look for, by dimension.",
+	},
+	"SweepPolicy": {
+		"every":   "The time between sweeps, at least 1h. Default: 7d.",
+		"issue":   "Keep one issue that lists the debt. Default: true.",
+		"fix_prs": "How many fix pull requests may be open at once, up to 20. Default: 0.",
 	},
 	"Limits": {
 		"rounds":        "Reviews that the model may block before an owner is needed. Default: 5.",

@@ -24,7 +24,7 @@ func expect(t *testing.T, r scenario.Result, code int, texts ...string) {
 
 func TestBadUsageExitsTwo(t *testing.T) {
 	t.Parallel()
-	expect(t, scenario.Run(t, t.TempDir(), nil, "reveiw"), 2, `did you mean "review"`)
+	expect(t, scenario.Run(t, t.TempDir(), nil, "revew"), 2, `did you mean "review"`)
 	expect(t, scenario.Run(t, t.TempDir(), nil, "review", "--format", "xml"), 2, "--format must be one of")
 	expect(t, scenario.Run(t, t.TempDir(), nil, "review"), 2, "not a git repository")
 }

@@ -131,6 +131,7 @@ func (c reviewCmd) withModel(ctx context.Context, repo *git.Local, change *revie
 		if len(report.Blockers()) == 0 && len(report.Covered(tiers.Unread)) == 0 {
 			next.Rounds, next.Spent = nil, tiers.Usage{} // a branch may live for years; the limits are for one stuck change
 		}
+		report.Notes = append(report.Notes, tiers.Promotions(report.Findings)...)
 		// What was fixed before this run is no news.
 		report.Findings = slices.DeleteFunc(report.Findings, func(f tiers.Finding) bool {
 			return f.Status == tiers.Fixed && !slices.ContainsFunc(prior.Entries, func(e ledger.Entry) bool { return e.ID == f.ID && e.Status == tiers.Open })

@@ -39,7 +39,7 @@ func findings(violations []*violation, files []*file) []tiers.Finding {
 		seen[at] = true
 		quote, clean := r.quote(v.file, v.lines)
 		f := tiers.Finding{
-			Source: tiers.FromCheck, Rule: v.check.ID, Path: v.file.path, Line: v.lines.Start + 1, EndLine: v.lines.End, Quote: quote,
+			Source: tiers.FromCheck, Rule: v.check.ID, Path: v.file.path, Line: min(v.lines.Start+1, v.lines.End), EndLine: v.lines.End, Quote: quote,
 			Dimension: v.check.Dimension, Severity: cmp.Or(v.severity, v.check.Severity), Status: tiers.Open,
 			Title: cut(r.prose(v.title), maxTitleBytes), Detail: r.prose(v.detail), Fix: r.prose(v.fix),
 		}

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tiergate/tiergate/reviewer/git"
@@ -11,6 +12,10 @@ import (
 
 func (c *check) leaks(f *file) (violations []*violation) {
 	f.secrets = secrets.Find(f.path, f.Lines)
+	if f.Binary {
+		// Among random bytes only a provider's format means anything.
+		f.secrets = slices.DeleteFunc(secrets.Find(f.path, f.Legible), func(s secrets.Secret) bool { return s.Generic })
+	}
 	for _, secret := range f.secrets {
 		v := &violation{
 			check: c, file: f, lines: git.Span{Start: secret.Line - 1, End: secret.EndLine},
@@ -20,6 +25,9 @@ func (c *check) leaks(f *file) (violations []*violation) {
 			detail:   secret.Description,
 			fix: "Remove the value and read it from the environment or a secret store. " +
 				"Tell its owner to revoke it: once pushed, it stays in the history.",
+		}
+		if f.Binary {
+			v.lines = git.Span{} // it has no lines to point at
 		}
 		if secret.Generic {
 			// Nearly all of these are test data and identifiers, so by default they only advise.

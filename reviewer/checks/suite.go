@@ -102,7 +102,7 @@ func (s *suite) canRead(c *check, f *file) bool {
 	case c.overflowsAstGrep(f):
 		s.stops.add(tooLong, c, f)
 	default:
-		return len(f.Lines) > 0
+		return len(f.Lines) > 0 || c.ID == tiers.SecretsCheck && len(f.Legible) > 0
 	}
 	return false
 }
