@@ -70,9 +70,7 @@ func (r *run) reconcileGroup(ctx context.Context) error {
 // members lists the pull requests in the group: its own, and those queued ahead
 // of it, which merge with it. It is empty once the group has left the queue.
 func (r *run) members(ctx context.Context, span *github.CommitsComparison) ([]int, error) {
-	refs, err := all(func(page github.ListOptions) ([]*github.Reference, *github.Response, error) {
-		return r.REST.Git.ListMatchingRefs(ctx, r.job.Owner, r.job.Repo, &github.ReferenceListOptions{Ref: "heads/gh-readonly-queue/" + r.job.Branch + "/", ListOptions: page})
-	})
+	refs, _, err := r.REST.Git.ListMatchingRefs(ctx, r.job.Owner, r.job.Repo, &github.ReferenceListOptions{Ref: "heads/gh-readonly-queue/" + r.job.Branch + "/"}) // GitHub does not page this list
 	if err != nil {
 		return nil, fmt.Errorf("list the merge queue: %w", err)
 	}

@@ -129,12 +129,23 @@ func (r *review) reuseAnswers(ctx context.Context) ([]*file, error) {
 			found, ok = answers[f.answerKey(f.since)]
 		}
 		if ok {
-			r.ledger.Merge(f.source, found)
+			r.merge(f, found)
 			f.learnt = true
 			r.markRead(f, f.exam)
 		}
 		return ok
 	}), err
+}
+
+// merge takes in what was found in a file. A finding that was made again on the
+// file's new text stands on this change: a recheck that comes later, after a crash
+// or an outage, must not close the old fault and the new one with it.
+func (r *review) merge(f *file, found []ledger.Entry) {
+	for _, e := range r.ledger.Merge(f.source, found) {
+		if e.Status == tiers.Open && e.Patch != f.Patch {
+			e.JudgedOpen(r.change, f.Patch)
+		}
+	}
 }
 
 func (r *review) markRead(f *file, under ledger.Exam) {

@@ -126,7 +126,7 @@ func (r *review) run(ctx context.Context, prior ledger.Ledger) error {
 
 	r.settle(rechecked)
 	for _, f := range unread {
-		if r.ledger.Merge(f.source, found[f]); f.answered {
+		if r.merge(f, found[f]); f.answered {
 			f.learnt = true
 			r.markRead(f, f.exam)
 		}

@@ -123,6 +123,7 @@ func (g *GitHub) Session(ctx context.Context, installation int64, wrap func(http
 	if time.Since(transport.made) > reuse {
 		own := *g.transport // minting a token writes to it
 		transport = credential{ghinstallation.NewFromAppsTransport(&own, installation), time.Now()}
+		transport.InstallationTokenOptions = &github.InstallationTokenOptions{} // or the body is null, which GitHub's description forbids
 		g.installations[installation] = transport
 	}
 	g.mu.Unlock()

@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -63,9 +62,6 @@ func record(w *scenario.World) (exchanges func() []exchange) {
 	}
 }
 
-// knownFault is a null body, null URLs and a page size that GitHub ignores.
-var knownFault = regexp.MustCompile(`^(apps/create-installation-access-token|git/\S+) .*(not nullable|parameter per_page)$`)
-
 func second[T any](_ T, err error) error { return err }
 
 // everyKindOfRequest takes one pull request from its first review to the merge queue.
@@ -112,9 +108,7 @@ func TestRequestsAndRepliesFitGitHubsDescriptions(t *testing.T) {
 	}
 	made, faults := rest.judge(t, calls)
 	for _, fault := range faults {
-		if !knownFault.MatchString(fault) {
-			t.Error(fault)
-		}
+		t.Error(fault)
 	}
 	made = append(made, judgeQueries(t, queries)...)
 	for _, want := range strings.Fields(`apps/get-authenticated apps/create-installation-access-token

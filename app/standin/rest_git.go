@@ -108,14 +108,15 @@ func (r *Repo) refs() map[string]string {
 	return refs
 }
 
-func refJSON(name, sha string) *github.Reference {
-	return &github.Reference{Ref: &name, Object: &github.GitObject{Type: new("commit"), SHA: &sha}}
+func (r *Repo) refJSON(name, sha string) *github.Reference {
+	api := r.s.APIURL() + "/repos/" + r.FullName() + "/git/"
+	return &github.Reference{Ref: &name, URL: new(api + name), Object: &github.GitObject{Type: new("commit"), SHA: &sha, URL: new(api + "commits/" + sha)}}
 }
 
 func getRef(c *call) reply {
 	name := "refs/" + c.PathValue("ref")
 	if sha := c.repo.refs()[name]; sha != "" {
-		return ok(refJSON(name, sha))
+		return ok(c.repo.refJSON(name, sha))
 	}
 	return failed(notFound())
 }
@@ -124,5 +125,5 @@ func getRef(c *call) reply {
 func listMatchingRefs(c *call) reply {
 	refs := c.repo.refs()
 	names := where(slices.Sorted(maps.Keys(refs)), func(name string) bool { return strings.HasPrefix(name, "refs/"+c.PathValue("prefix")) })
-	return ok(each(names, func(name string) *github.Reference { return refJSON(name, refs[name]) }))
+	return ok(each(names, func(name string) *github.Reference { return c.repo.refJSON(name, refs[name]) }))
 }

@@ -12,13 +12,17 @@ import (
 )
 
 // Merge takes in what the model found in s, now or for another pull request
-// with the same patch. A finding that the ledger knows keeps its entry.
-func (r *Revision) Merge(s *Source, found []Entry) {
+// with the same patch. A finding that the ledger knows keeps its entry, which
+// is returned among those that were found again.
+func (r *Revision) Merge(s *Source, found []Entry) (again []*Entry) {
 	// Findings of one answer are distinct by the model's word, so only older entries can match.
 	known := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return e.Source != tiers.FromModel || e.Path != s.Path })
 	fresh, _ := r.Since(s, r.Files[s.Path].Read)
 	for _, e := range found {
-		if e.ID != "" && slices.ContainsFunc(known, func(k *Entry) bool { return k.ID == e.ID }) {
+		if at := slices.IndexFunc(known, func(k *Entry) bool { return k.ID == e.ID }); at >= 0 {
+			if e.Status == tiers.Open {
+				again = append(again, known[at])
+			}
 			continue
 		}
 		if e.Status == tiers.Fixed && r.holds(e.Proof) {
@@ -32,10 +36,12 @@ func (r *Revision) Merge(s *Source, found []Entry) {
 		onFresh := isFresh(e.Finding, fresh)
 		if at := slices.IndexFunc(known, func(k *Entry) bool { return same(k, &e, onFresh && !isFresh(k.Finding, fresh)) }); at >= 0 {
 			known[at].absorb(e)
+			again = append(again, known[at])
 		} else if onFresh || e.Severity != tiers.Minor {
 			r.add(&e)
 		}
 	}
+	return again
 }
 
 // isFresh reports whether a finding is on code that changed since the last review.
@@ -72,6 +78,9 @@ func (e *Entry) absorb(repeat Entry) {
 	}
 	if repeat.Severity.Rank() > e.Severity.Rank() {
 		e.Severity, e.Dimension = repeat.Severity, repeat.Dimension
+	}
+	if repeat.Line > 0 {
+		e.Original = repeat.Original // taking away the text that it was first raised on no longer fixes it
 	}
 	if e.Status == tiers.Fixed {
 		e.Status, e.Proof, e.OpenOn, e.Patch = tiers.Open, nil, repeat.OpenOn, repeat.Patch
