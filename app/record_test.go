@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/tiergate/tiergate/reviewer/ledger"
@@ -49,4 +50,14 @@ func TestCommandsAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%q gives %s, want %s", body, got, want)
 		}
 	}
+}
+
+func FuzzQuotedTextIsNoCommand(f *testing.F) {
+	f.Add("/tiergate approve\r\n\n```\n/tiergate waive a\n")
+	f.Fuzz(func(t *testing.T, body string) {
+		parseCommands(body)
+		if got := parseCommands("> " + strings.ReplaceAll(body, "\n", "\n> ")); len(got) > 0 {
+			t.Fatalf("quoted, %q gives %v", body, got)
+		}
+	})
 }

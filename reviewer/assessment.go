@@ -10,6 +10,12 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
+// NoModel is the stop for a review that needs a model and has none.
+var NoModel = tiers.Stop{
+	Reason: tiers.NoModel, Detail: "No model is configured, so only the machine checks ran.",
+	Remedy: "Set `TIERGATE_MODEL`, with `OPENAI_API_KEY` or `OPENAI_BASE_URL`. On the command line, `--checks-only` asks for the machine checks alone.",
+}
+
 // begin classifies the files and settles whether the model may be called.
 func (e *Engine) begin(c *Case, terms Terms, prior ledger.Ledger) *review {
 	r := &review{
@@ -41,10 +47,7 @@ func (e *Engine) begin(c *Case, terms Terms, prior ledger.Ledger) *review {
 		r.Stops = append(r.Stops, *terms.Hold) // a draft is not green even if nothing is left to read
 	case terms.Hold != nil:
 	case e.Finder == nil:
-		r.calls.hold = &tiers.Stop{
-			Reason: tiers.NoModel, Detail: "No model is configured, so only the machine checks ran.",
-			Remedy: "Set `TIERGATE_MODEL`, with `OPENAI_API_KEY` or `OPENAI_BASE_URL`. On the command line, `--checks-only` asks for the machine checks alone.",
-		}
+		r.calls.hold = new(NoModel)
 	case c.Policy.OutOfRounds(prior.Rounds, terms.Decisions):
 		r.calls.hold = &tiers.Stop{Reason: tiers.RoundLimit}
 	}

@@ -29,3 +29,14 @@ my\ file @spaced
 		}
 	}
 }
+
+func FuzzTheLastCodeOwnersLineWins(f *testing.F) {
+	f.Add("/a/** @x\n[b @y\n\\", "a/b")
+	f.Fuzz(func(t *testing.T, text, path string) {
+		lines := strings.Split(text, "\n")
+		tiers.ParseCodeOwners(lines).Of(path)
+		if got := fmt.Sprint(tiers.ParseCodeOwners(append(lines, "* @last")).Of("a/b")); got != "[last]" {
+			t.Fatalf("after %q, the owners are %s", text, got)
+		}
+	})
+}

@@ -27,14 +27,23 @@ func Main(m *testing.M) {
 	os.Exit(code)
 }
 
-// build makes the binary once, with the race detector if the test has it.
+// Raced reports whether the test, and so the binary, has the race detector.
+func Raced() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// build makes the binary once. CI makes it beforehand, once for all packages.
 var build = sync.OnceValues(func() (path string, err error) {
+	if path = os.Getenv("TIERGATE_TEST_BINARY"); path != "" {
+		return path, nil
+	}
 	if binaryDir, err = os.MkdirTemp("", "tiergate-test-"); err != nil {
 		return "", err
 	}
 	path = filepath.Join(binaryDir, "tiergate")
 	args := []string{"build", "-ldflags=-s -w", "-o", path}
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if Raced() {
 		args = append(args, "-race")
 	}
 	if out, err := exec.Command("go", append(args, "github.com/tiergate/tiergate/cmd/tiergate")...).CombinedOutput(); err != nil {

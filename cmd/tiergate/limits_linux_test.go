@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -61,6 +62,10 @@ func TestPastALimitIsAClearRefusalInBoundedMemory(t *testing.T) {
 			repo := gittest.New(t)
 			test.commit(repo)
 			cmd := scenario.Command(t, []string{"TIERGATE_MODEL=scripted", "OPENAI_BASE_URL=" + server.URL}, "review", "--repo", repo.Dir, "--base", "HEAD~", "--head", "HEAD")
+			// The race detector maps far more than it uses, so under it only the peak is checked.
+			if prlimit, err := exec.LookPath("prlimit"); err == nil && !scenario.Raced() {
+				cmd.Path, cmd.Args = prlimit, append([]string{prlimit, fmt.Sprint("--data=", mostKiB<<10)}, cmd.Args...)
+			}
 			out, _ := cmd.CombinedOutput() // the exit code is checked next
 			expect(t, scenario.Result{Code: cmd.ProcessState.ExitCode(), Stdout: string(out)}, test.code, test.text)
 			if peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss; peak > mostKiB {

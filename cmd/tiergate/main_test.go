@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tiergate/tiergate/app/scenario"
+	"github.com/tiergate/tiergate/reviewer/git/gittest"
 )
 
 func TestMain(m *testing.M) { scenario.Main(m) }
@@ -27,6 +28,15 @@ func TestBadUsageExitsTwo(t *testing.T) {
 	expect(t, scenario.Run(t, t.TempDir(), nil, "revew"), 2, `did you mean "review"`)
 	expect(t, scenario.Run(t, t.TempDir(), nil, "review", "--format", "xml"), 2, "--format must be one of")
 	expect(t, scenario.Run(t, t.TempDir(), nil, "review"), 2, "not a git repository")
+}
+
+func TestWithNoModelOnlyChecksOnlyPasses(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	repo.Commit(gittest.Files{"go.sum": "a\n"})
+	repo.Write(gittest.Files{"go.sum": "b\n"})
+	expect(t, scenario.Run(t, repo.Dir, nil, "review"), 3, "TIERGATE_MODEL")
+	expect(t, scenario.Run(t, repo.Dir, nil, "review", "--checks-only"), 0, "lock file")
 }
 
 func TestServeNamesEveryMissingSetting(t *testing.T) {

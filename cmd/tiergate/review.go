@@ -126,6 +126,10 @@ func (c reviewCmd) withModel(ctx context.Context, repo *git.Local, change *revie
 	assessment, next, err := engine.Assess(ctx, change, terms, prior)
 	erase()
 	if err == nil {
+		// Even where no file needs one, a missing model must not go unnoticed in a script.
+		if engine.Finder == nil && !slices.Contains(assessment.Stops, reviewer.NoModel) {
+			assessment.Stops = append(assessment.Stops, reviewer.NoModel)
+		}
 		report = tiers.Decide(assessment, nil, tiers.CI{Absent: true})
 		next.Rounds = report.Rounds
 		if len(report.Blockers()) == 0 && len(report.Covered(tiers.Unread)) == 0 {
