@@ -21,6 +21,8 @@ var queueRef = regexp.MustCompile(`^refs/heads/gh-readonly-queue/(.+)/pr-(\d+)-[
 // reconcileGroup answers a merge queue. The group passes if each of its pull
 // requests has passed, and the machine checks find nothing new in their sum.
 func (r *run) reconcileGroup(ctx context.Context) error {
+	inherit, done := r.expectDefault(ctx)
+	defer done()
 	base := r.job.Branch
 	span, err := r.compare(ctx, base, r.job.Commit)
 	if err != nil {
@@ -50,7 +52,7 @@ func (r *run) reconcileGroup(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	repo, change, err := r.fetch(ctx, repository, reviewer.Request{Base: span.GetMergeBaseCommit().GetSHA(), Head: r.job.Commit, Trusted: trusted})
+	repo, change, err := r.fetch(ctx, repository, reviewer.Request{Base: span.GetMergeBaseCommit().GetSHA(), Head: r.job.Commit, Trusted: trusted, Inherit: inherit})
 	if err != nil {
 		return err
 	}
@@ -63,6 +65,7 @@ func (r *run) reconcileGroup(ctx context.Context) error {
 	policy := *a.Policy
 	policy.Evidence = nil
 	a.Policy, a.Routine, a.Contract, a.Stops = &policy, true, tiers.Contract{}, append(stops, a.Stops...)
+	a.Notes = append(a.Notes, r.inheritanceNotes(change)...)
 	page := templates.Page{Report: tiers.Decide(a, decisions, tiers.CI{}), RepoURL: repository.GetHTMLURL(), Trusted: repository.GetDefaultBranch()}
 	return r.showGroup(ctx, checkName(a.Policy, base, repository), page, members)
 }

@@ -38,6 +38,8 @@ type pull struct {
 
 // reconcile looks at the pull request, reviews it, and writes the difference.
 func (p *pull) reconcile(ctx context.Context) error {
+	inherit, done := p.expectDefault(ctx)
+	defer done()
 	if err := p.look(ctx); err != nil {
 		return err
 	}
@@ -58,7 +60,7 @@ func (p *pull) reconcile(ctx context.Context) error {
 	if err := p.withdrawStale(ctx); err != nil {
 		return err
 	}
-	repo, err := p.load(ctx)
+	repo, err := p.load(ctx, inherit)
 	if err != nil {
 		return err
 	}
@@ -94,10 +96,13 @@ func (r *run) fetch(ctx context.Context, from *github.Repository, req reviewer.R
 	return repo, change, nil
 }
 
-func (p *pull) load(ctx context.Context) (repo *git.Repo, err error) {
-	req := reviewer.Request{Base: p.span.GetMergeBaseCommit().GetSHA(), Head: p.head, Trusted: p.trusted, Body: authorText(p.pr)}
+func (p *pull) load(ctx context.Context, inherit reviewer.Inherit) (repo *git.Repo, err error) {
+	req := reviewer.Request{Base: p.span.GetMergeBaseCommit().GetSHA(), Head: p.head, Trusted: p.trusted, Body: authorText(p.pr), Inherit: inherit}
 	if repo, p.change, err = p.fetch(ctx, p.repository(), req); err == nil {
 		p.policy = p.change.Policy
+	} else if shown := p.gate.heeded(p.checkName()); errors.Is(err, errDefaultUnread) && shown != nil && shown.GetConclusion() == "success" {
+		// The policy that it passed under may be gone.
+		err = errors.Join(err, p.gate.begin(ctx, p.checkName(), p.record("")))
 	}
 	return repo, err
 }
@@ -136,6 +141,7 @@ func (p *pull) review(ctx context.Context) (report tiers.Report, err error) {
 		return report, err
 	}
 
+	assessment.Notes = append(assessment.Notes, p.inheritanceNotes(p.change)...)
 	report = tiers.Decide(assessment, terms.Decisions, ci)
 	p.state.Ledger.Rounds = report.Rounds
 	report.Usage = ledger.Spent // the total reads the same after a run that spent nothing

@@ -22,6 +22,8 @@ type Request struct {
 	Base, Head, Trusted string
 	// Policy, if set, is used in place of the trusted one.
 	Policy *tiers.Policy
+	// Inherit, if set, gives the policy of a repository that has none.
+	Inherit Inherit
 	// Body is the author's description. Only its "Plan:" line is read.
 	Body string
 }
@@ -32,6 +34,7 @@ type Case struct {
 	Change *git.Change
 
 	head     func(context.Context) (*git.Tree, error)
+	inherit  Inherit
 	sources  []*ledger.Source
 	contract *contract.Contract
 	tooLarge bool
@@ -55,7 +58,7 @@ func Load(ctx context.Context, repo *git.Repo, req Request) (*Case, error) {
 	}
 	trusted.Want(slices.Concat(tiers.PolicyPaths, tiers.CodeOwnersPaths, rules.Likely(trusted.Paths()))...)
 
-	c := &Case{head: lazyTree(repo, req.Head)}
+	c := &Case{head: lazyTree(repo, req.Head), inherit: req.Inherit}
 	if c.Change, err = repo.Diff(ctx, req.Base, req.Head); errors.Is(err, git.ErrTooLarge) {
 		c.Change, c.tooLarge, c.refusal = &git.Change{Base: req.Base, Head: req.Head}, true, err.Error()
 	} else if err != nil {
@@ -70,7 +73,7 @@ func Load(ctx context.Context, repo *git.Repo, req Request) (*Case, error) {
 		return nil
 	})
 	g.Go(func() (err error) {
-		if c.Standard, err = LoadStandard(ctx, trusted, req.Policy); err == nil {
+		if c.Standard, err = loadStandard(ctx, trusted, req.Policy, req.Inherit); err == nil {
 			c.contract, err = contract.Read(ctx, contract.Input{Policy: c.Policy, Change: c.Change, Trusted: trusted, Head: c.head, Body: req.Body})
 		}
 		return err
@@ -92,10 +95,14 @@ func lazyTree(repo *git.Repo, rev string) func(context.Context) (*git.Tree, erro
 }
 
 // LoadStandard reads the policy, unless one is given, and the rule files.
-func LoadStandard(ctx context.Context, trusted *git.Tree, policy *tiers.Policy) (s Standard, err error) {
+func LoadStandard(ctx context.Context, trusted *git.Tree, policy *tiers.Policy) (Standard, error) {
+	return loadStandard(ctx, trusted, policy, nil)
+}
+
+func loadStandard(ctx context.Context, trusted *git.Tree, policy *tiers.Policy, inherit Inherit) (s Standard, err error) {
 	s.Trusted, s.Policy = trusted, policy
 	if policy == nil {
-		if s.Policy, err = ReadPolicy(ctx, trusted); errors.As(err, &s.Fault) {
+		if s.Policy, err = inherit.policyOf(ctx, trusted); errors.As(err, &s.Fault) {
 			s.Policy = tiers.DefaultPolicy()
 			s.Policy.Digest = tiers.Digest(s.Fault.Error())
 		} else if err != nil {

@@ -71,10 +71,13 @@ type payload struct {
 	Forced, Deleted bool
 	Commits         []struct{ Added, Modified, Removed []string }
 
-	Removed []struct {
-		ID       int64
-		FullName string `json:"full_name"`
-	} `json:"repositories_removed"`
+	Added   []selected `json:"repositories_added"`
+	Removed []selected `json:"repositories_removed"`
+}
+
+type selected struct {
+	ID       int64
+	FullName string `json:"full_name"`
 }
 
 func (p payload) job(kind app.JobKind) app.Job {
@@ -101,7 +104,7 @@ var readers = map[string]reader{
 	"merge_group":                 readMergeGroup,
 	"push":                        readPush,
 	"installation":                readInstallation,
-	"installation_repositories":   readRemoval,
+	"installation_repositories":   readSelection,
 }
 
 func when(wanted bool, e queue.Event) ([]queue.Event, error) {
@@ -190,7 +193,7 @@ func readMergeGroup(_ context.Context, _ *Server, p payload) ([]queue.Event, err
 
 // readPush wakes the pull requests whose policy or merge base a push may have
 // changed, since GitHub tells them nothing.
-func readPush(_ context.Context, _ *Server, p payload) ([]queue.Event, error) {
+func readPush(ctx context.Context, s *Server, p payload) ([]queue.Event, error) {
 	const listed = 2048 // a push lists no more commits than this
 	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
 	e := queue.Event{Job: p.job(app.BranchJob)}
@@ -205,5 +208,28 @@ func readPush(_ context.Context, _ *Server, p payload) ([]queue.Event, error) {
 	for _, c := range p.Commits {
 		wanted = wanted || slices.ContainsFunc(slices.Concat(c.Added, c.Modified, c.Removed), tiers.IsPolicy)
 	}
+	if wanted && strings.EqualFold(p.Repository.Name, app.DefaultsRepo) {
+		return s.defaultChanged(ctx, p)
+	}
 	return when(wanted, e)
+}
+
+// defaultChanged wakes the open pull requests of a whole installation.
+func (s *Server) defaultChanged(ctx context.Context, p payload) ([]queue.Event, error) {
+	if err := app.ForgetDefault(ctx, store.Shared(s.Queue.Redis), p.Installation.ID); err != nil {
+		return nil, err
+	}
+	return []queue.Event{{Job: app.Job{Kind: rosterJob, Routine: app.BranchJob, Installation: p.Installation.ID}}}, nil
+}
+
+// readSelection also notices the App gaining or losing sight of the default policy.
+func readSelection(ctx context.Context, s *Server, p payload) ([]queue.Event, error) {
+	events, err := readRemoval(ctx, s, p)
+	if err != nil || !slices.ContainsFunc(slices.Concat(p.Added, p.Removed), func(r selected) bool {
+		return strings.HasSuffix(strings.ToLower(r.FullName), "/"+app.DefaultsRepo)
+	}) {
+		return events, err
+	}
+	woken, err := s.defaultChanged(ctx, p)
+	return append(events, woken...), err
 }

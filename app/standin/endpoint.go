@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 )
 
-const needsJWT = "jwt"
+const needsJWT, needsNothing = "jwt", "nothing"
 
 // call is an authenticated API request. Its handler runs with the server's lock held.
 type call struct {
@@ -73,7 +73,7 @@ func (r reply) send(w http.ResponseWriter) {
 	_, _ = w.Write(r.body) // The writer is a buffer.
 }
 
-// endpoint guards a handler. needs is needsJWT, or alternatives as X-Accepted-GitHub-Permissions lists them.
+// endpoint guards a handler. needs is needsJWT, needsNothing, or alternatives as X-Accepted-GitHub-Permissions lists them.
 func (s *Server) endpoint(needs string, handle func(*call) reply) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		defer s.lock()()
@@ -94,6 +94,8 @@ func (c *call) admit(needs string) (err error) {
 		return refuse(http.StatusBadRequest, "Unsupported 'X-GitHub-Api-Version' header: "+version)
 	case c.Method != http.MethodGet && c.Header.Get("If-Match") != "":
 		return refuse(http.StatusBadRequest, "Conditional request headers are not allowed in unsafe requests.")
+	case needs == needsNothing:
+		return nil
 	case needs == needsJWT:
 		return checkJWT(c.Request)
 	}

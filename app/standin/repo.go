@@ -52,6 +52,7 @@ type Repo struct {
 	suites     map[[2]string]int64 // by App and commit
 	statuses   []status
 	queue      []MergeGroup
+	required   []Requirement
 }
 
 // CreateRepo creates a repository with its default branch and installs the App on it. It sends no webhook.

@@ -67,7 +67,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	name, rest, _ := strings.Cut(rest, "/")
 	request := Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.RawQuery}
 	handle := s.serveAPI
-	switch {
+	switch newApp := newAppPath.FindStringSubmatch(r.URL.Path); {
+	case newApp != nil:
+		s.serveNewApp(w, r, newApp[1])
+		return
 	case reserved(owner):
 		request.describe(s.options.Enterprise, body)
 	case strings.HasSuffix(name, ".git"):

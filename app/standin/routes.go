@@ -18,6 +18,10 @@ func (s *Server) newRoutes() *http.ServeMux {
 	patch := func(path, needs string, handle func(*call) reply) { add(http.MethodPatch, path, needs, handle) }
 
 	get("/app", needsJWT, getApp)
+	get("/app/hook/config", needsJWT, getHookConfig)
+	patch("/app/hook/config", needsJWT, updateHookConfig)
+	get("/app/hook/deliveries", needsJWT, listDeliveries)
+	post("/app-manifests/{code}/conversions", needsNothing, convertManifest)
 	get("/app/installations", needsJWT, listInstallations)
 	get("/app/installations/{id}", needsJWT, getInstallation)
 	post("/app/installations/{id}/access_tokens", needsJWT, createToken)
@@ -27,6 +31,10 @@ func (s *Server) newRoutes() *http.ServeMux {
 
 	get(repoPath, "metadata=read", func(c *call) reply { return ok(c.repo.json()) })
 	get(repoPath+"/collaborators/{user}/permission", "metadata=read", getPermission)
+	get(repoPath+"/rules/branches/{branch...}", "metadata=read", listBranchRules)
+	get(repoPath+"/branches/{branch...}", "contents=read", getBranch)
+	get(repoPath+"/branches/{branch}/protection", "administration=read", func(*call) reply { return failed(notFound()) })
+	get(repoPath+"/contents/{path...}", "contents=read", getContents)
 	get(repoPath+"/compare/{spec...}", "contents=read", compare)
 	get(repoPath+"/git/ref/{ref...}", "contents=read", getRef)
 	get(repoPath+"/git/matching-refs/{prefix...}", "contents=read", listMatchingRefs)

@@ -17,12 +17,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,6 +42,8 @@ type Options struct {
 	// RateLimits enforces, by the server's clock, 5,000 requests an hour, and 80 writes a minute and
 	// 500 an hour.
 	RateLimits bool
+	// NoWebhookSecret makes the manifest flow hand over no webhook secret, as GitHub may.
+	NoWebhookSecret bool
 }
 
 // Server is one stand-in GitHub with one App, which is installed on every repository but forks.
@@ -67,21 +67,16 @@ type Server struct {
 	faults   []*Fault
 	requests []Request
 	spent    spending
+
+	registrations []*registration
 }
 
 // Start listens on a free loopback port. The caller must Close the server.
 func Start(options Options) (*Server, error) {
-	granted := map[string]string{"metadata": levelRead}
-	maps.Copy(granted, options.Permissions)
-	options.Permissions, options.Events = granted, slices.Clone(options.Events)
+	options.Permissions, options.Events = implied(options.Permissions, options.Events)
 	if err := checkManifest(options); err != nil {
 		return nil, err
 	}
-	if allows(granted, "checks", levelWrite) {
-		options.Events = append(options.Events, "check_run", "check_suite")
-	}
-	slices.Sort(options.Events)
-	options.Events = slices.Compact(options.Events)
 
 	git, err := exec.LookPath("git")
 	if err != nil {

@@ -34,13 +34,13 @@ type Delivery struct {
 	Sender  string
 	Payload []byte
 	State   DeliveryState
-	Status  int   // the App's answer; 0 if there was none
-	Err     error // why there was none
+	Status  int       // the App's answer; 0 if there was none
+	Err     error     // why there was none
+	At      time.Time // when it was sent, by the real clock
 }
 
 // outbox sends one delivery at a time, so that the order is the one a test chose.
 type outbox struct {
-	secret     string
 	enterprise bool
 	client     *http.Client
 	ctx        context.Context
@@ -48,6 +48,7 @@ type outbox struct {
 
 	mu      sync.Mutex
 	url     string
+	secret  string
 	holding bool
 	all     []*Delivery
 	queue   []*Delivery
@@ -193,23 +194,23 @@ func (o *outbox) send(d *Delivery) {
 func (o *outbox) drain() {
 	defer o.lock()()
 	for len(o.queue) > 0 {
-		d, url := o.queue[0], o.url
+		d, url, secret := o.queue[0], o.url, o.secret
 		o.queue = o.queue[1:]
 		o.mu.Unlock()
-		status, err := o.post(url, d)
+		status, err := o.post(url, secret, d)
 		o.mu.Lock()
-		d.State, d.Status, d.Err = DeliverySent, status, err
+		d.State, d.Status, d.Err, d.At = DeliverySent, status, err, time.Now()
 	}
 	close(o.idle)
 	o.idle = nil
 }
 
-func (o *outbox) post(url string, d *Delivery) (int, error) {
+func (o *outbox) post(url, secret string, d *Delivery) (int, error) {
 	request, err := http.NewRequestWithContext(o.ctx, http.MethodPost, url, bytes.NewReader(d.Payload))
 	if err != nil {
 		return 0, err
 	}
-	mac := hmac.New(sha256.New, []byte(o.secret))
+	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write(d.Payload)
 	header := request.Header
 	header.Set("Content-Type", "application/json")
@@ -219,7 +220,9 @@ func (o *outbox) post(url string, d *Delivery) (int, error) {
 	header.Set("X-GitHub-Hook-ID", "1")
 	header.Set("X-GitHub-Hook-Installation-Target-Type", "integration")
 	header.Set("X-GitHub-Hook-Installation-Target-ID", strconv.Itoa(appID))
-	header.Set("X-Hub-Signature-256", "sha256="+hex.EncodeToString(mac.Sum(nil)))
+	if secret != "" {
+		header.Set("X-Hub-Signature-256", "sha256="+hex.EncodeToString(mac.Sum(nil)))
+	}
 	if o.enterprise {
 		header.Set("X-GitHub-Enterprise-Version", "3.19.0")
 		header.Set("X-GitHub-Enterprise-Host", "127.0.0.1")

@@ -26,6 +26,8 @@ type initCmd struct {
 func (initCmd) Help() string {
 	return `Reads the packages and what uses them, and gives each a tier with its reason. What it cannot tell is T0. No file is ever overwritten, so it can be run again to add a hook.
 
+The policy of an organisation's .github repository is the default for its repositories that have none.
+
 Examples:
 
 	tiergate init
@@ -71,6 +73,7 @@ func (c initCmd) Run(ctx context.Context) error {
 	c.addExtras(ctx, repo, &w, proposal)
 	if w.err == nil && existing < 0 {
 		fmt.Println("\nNext: correct the tiers, try them on past changes with `tiergate backtest`, and merge the policy into the default branch.")
+		fmt.Println("It takes the place of any default in your organisation's .github repository. To make it that default, merge it there instead.")
 	}
 	return w.err
 }
