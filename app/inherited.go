@@ -26,6 +26,8 @@ const (
 	defaultVersion = 1
 	// defaultLife bounds how long a lost webhook can go unnoticed where no patrol runs.
 	defaultLife = time.Hour
+	// patrolledLife is short enough that a patrol at its usual interval always reads afresh.
+	patrolledLife = 5 * time.Minute
 )
 
 var errDefaultUnread = errors.New("read the organisation's default policy")

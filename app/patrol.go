@@ -40,6 +40,8 @@ type beat struct {
 	Version int    `json:"version"`
 	Tip     string `json:"tip"`
 	Policy  string `json:"policy"`
+	// Inherits means that Tip has no policy, so that Policy can change without it.
+	Inherits bool `json:"inherits,omitempty"`
 	// Pulls were open, and are not yet known to have been tidied after closing.
 	Pulls []int `json:"pulls"`
 }
@@ -82,7 +84,8 @@ func (p *pull) leaveReceipt(ctx context.Context) error {
 }
 
 // patrol wakes the pull requests of a repository that a lost webhook has left
-// behind. It costs a call for each hundred that are open, and one more if any is.
+// behind. It costs a call for each hundred that are open, and one more if any is,
+// or two in a repository with no policy of its own.
 func (r *run) patrol(ctx context.Context) error {
 	open, err := r.pullsInto(ctx, "", "open")
 	if err != nil {
@@ -142,14 +145,23 @@ func (r *run) lastBeat(ctx context.Context, open []*github.PullRequest) (last be
 	}
 	repository := open[0].GetBase().GetRepo()
 	tip, err := r.tip(ctx, repository.GetDefaultBranch())
-	if err != nil || tip == last.Tip {
-		return last, err
-	}
-	repo, change, err := r.fetch(ctx, repository, reviewer.Request{Base: tip, Head: tip, Trusted: tip})
 	if err != nil {
 		return last, err
 	}
-	repo.Close()
-	last.Tip, last.Policy = tip, policyStamp(change.Policy)
+	if tip != last.Tip {
+		repo, change, err := r.fetch(ctx, repository, reviewer.Request{Base: tip, Head: tip, Trusted: tip})
+		if err != nil {
+			return last, err
+		}
+		repo.Close()
+		last.Tip, last.Policy, last.Inherits = tip, policyStamp(change.Policy), !change.HasOwnPolicy()
+	}
+	if last.Inherits {
+		policy, _, err := reviewer.Applicable(r.defaultPolicy(ctx, patrolledLife))
+		if err != nil {
+			return last, err
+		}
+		last.Policy = policyStamp(policy)
+	}
 	return last, nil
 }

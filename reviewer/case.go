@@ -102,10 +102,7 @@ func LoadStandard(ctx context.Context, trusted *git.Tree, policy *tiers.Policy) 
 func loadStandard(ctx context.Context, trusted *git.Tree, policy *tiers.Policy, inherit Inherit) (s Standard, err error) {
 	s.Trusted, s.Policy = trusted, policy
 	if policy == nil {
-		if s.Policy, err = inherit.policyOf(ctx, trusted); errors.As(err, &s.Fault) {
-			s.Policy = tiers.DefaultPolicy()
-			s.Policy.Digest = tiers.Digest(s.Fault.Error())
-		} else if err != nil {
+		if s.Policy, s.Fault, err = Applicable(inherit.policyOf(ctx, trusted)); err != nil {
 			return s, err
 		}
 	}

@@ -23,11 +23,21 @@ func (inherit Inherit) policyOf(ctx context.Context, tree *git.Tree) (*tiers.Pol
 	if inherit == nil || hasPolicy(tree) {
 		return ReadPolicy(ctx, tree)
 	}
-	policy, err := inherit()
-	if err != nil {
-		return nil, err
+	return inherit()
+}
+
+// Applicable turns the outcome of reading a policy into the one to work with. For
+// none, or a broken one, that is the built-in one; each fault has its own digest.
+func Applicable(policy *tiers.Policy, err error) (*tiers.Policy, *tiers.PolicyError, error) {
+	if fault, broken := errors.AsType[*tiers.PolicyError](err); broken {
+		policy = tiers.DefaultPolicy()
+		policy.Digest = tiers.Digest(fault.Error())
+		return policy, fault, nil
 	}
-	return cmp.Or(policy, tiers.DefaultPolicy()), nil
+	if policy == nil && err == nil {
+		policy = tiers.DefaultPolicy()
+	}
+	return policy, nil, err
 }
 
 // PolicyAfter is the policy that will apply once head is merged. A change that
@@ -36,6 +46,8 @@ func (c *Case) PolicyAfter(ctx context.Context, head *git.Tree) (*tiers.Policy, 
 	policy, err := c.inherit.policyOf(ctx, head)
 	if fault, broken := errors.AsType[*tiers.PolicyError](err); broken && !hasPolicy(head) {
 		return nil, &tiers.PolicyError{Path: cmp.Or(c.Policy.Path, tiers.PolicyPaths[0]), Line: 1, Message: "without this file the default applies, and that is broken: " + fault.Error()}
+	} else if err != nil {
+		return nil, err
 	}
-	return policy, err
+	return cmp.Or(policy, tiers.DefaultPolicy()), nil
 }
