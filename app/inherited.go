@@ -117,21 +117,22 @@ func PolicyOf(ctx context.Context, rest *github.Client, owner, repo string) (*ti
 // readPolicyFile costs one call, and a second for a file that differs from last.
 func readPolicyFile(ctx context.Context, rest *github.Client, owner, repo string, last policyFile) (policyFile, error) {
 	const mostListed = 1000
-	unusable := func(why string) (policyFile, error) { return policyFile{Path: tiers.PolicyPaths[0], Fault: why}, nil }
+	// The last blob is kept, as the sign that there was a policy.
+	unusable := func(why string) (policyFile, error) {
+		return policyFile{tiers.PolicyPaths[0], last.Blob, last.Content, why}, nil
+	}
 	_, listed, resp, err := rest.Repositories.GetContents(ctx, owner, repo, ".github", nil)
 	switch {
 	case refused(err, http.StatusNotFound) && last.Blob != "":
 		// A deleted file looks the same as a repository that was taken from the App.
 		if _, _, err = rest.Repositories.Get(ctx, owner, repo); refused(err, http.StatusNotFound) {
-			last.Fault = "the App can no longer see that repository; give it access again, or give this one a policy of its own"
-			return last, nil
+			return unusable("the App can no longer see that repository, and must be given access again")
 		}
 		return policyFile{}, err
 	case refused(err, http.StatusNotFound):
 		return policyFile{}, nil
 	case refused(err, http.StatusForbidden, http.StatusUnavailableForLegalReasons):
-		last.Path, last.Fault = tiers.PolicyPaths[0], "GitHub does not let the App read it"
-		return last, nil
+		return unusable("GitHub does not let the App read it")
 	case err != nil:
 		return policyFile{}, err
 	case len(listed) >= mostListed:

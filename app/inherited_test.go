@@ -32,17 +32,18 @@ func TestTheOrganisationsDefaultAppliesWhereThereIsNoPolicy(t *testing.T) {
 	equal(t, "reads of a default known to be absent", requests(w, "/contents/"), 0)
 
 	org.Land(files{".github/Tiergate.yaml": "\ufeff" + strings.ReplaceAll(forbidsPrint, "\n", "\r\n")})
-	pull.Expect(red, "no-print", "the default in `acme/.github` applies")
+	pull.Expect(red, "Use the logger", "the default in `acme/.github` applies")
 	own.Expect(green)
 
 	w.GitHub.ResetRequests()
-	w.Repo(nil).Propose(printing).Expect(red, "no-print")
+	w.Repo(nil).Propose(printing).Expect(red, "Use the logger")
+	t.Log("API calls:", len(w.GitHub.Requests()))
 	if calls := w.GitHub.Requests(); len(calls) > 12 {
 		t.Errorf("a first review with nothing cached made %d API calls: %v", len(calls), calls)
 	}
 
 	adding := repo.Propose(files{scenario.Policy: allowsPrint, "pay.py": "print(total)\n"})
-	adding.Expect(red, "no-print")
+	adding.Expect(red, "Use the logger")
 }
 
 func TestADefaultThatCannotBeUsedIsNeverGreen(t *testing.T) {
@@ -57,7 +58,7 @@ func TestADefaultThatCannotBeUsedIsNeverGreen(t *testing.T) {
 	own.Expect(green)
 	mend()
 	w.Eventually("the retry reads it", func() bool { return pull.Check().Conclusion == red })
-	pull.Expect(red, "default_tier", "cannot be used")
+	pull.Expect(red, "did you mean", "cannot be used")
 
 	org.Land(files{scenario.Policy: allowsPrint})
 	pull.Expect(green)

@@ -63,7 +63,7 @@ func SetupChoose(c AppChoices, host, state string, fault error) SetupPage {
 			{Name: "state", Value: state},
 			{"org", c.Org, "Organisation", "The login of the one whose repositories are to be gated. Leave it empty for your personal account.", false},
 			{"name", c.Name, "Name of the App", "Reviews appear under it. No other App on " + host + " may have it.", true},
-			{"webhook", c.Webhook, "Webhook URL", "Where GitHub reaches `tiergate serve`, such as https://tiergate.example.com/webhook. " +
+			{"webhook", c.Webhook, "Webhook URL", "Where GitHub reaches the server, such as https://tiergate.example.com/webhook. " +
 				"For a trial, start a tunnel and paste its address: " + tunnelCommand, true},
 		}},
 	}
@@ -139,7 +139,7 @@ func (r Registered) Page() SetupPage {
 			Text: r.Webhook + " must lead to the server's port 8080. For a trial a tunnel will do; when its address changes, change the App's too.",
 		},
 		{Title: "Install the App", Text: "Choose the repositories to gate, and open a pull request in one.", Link: r.Install},
-		{Title: "Require the check", Text: "In the repository's Settings, under Rules, require the status check `tiergate` on the default branch, with " + r.Name + " as its source. Until then nothing is gated."},
+		{Title: "Require the check", Text: "In the repository's Settings, under Rules, require the status check named tiergate on the default branch, with " + r.Name + " as its source. Until then nothing is gated."},
 		{Title: "Test it all", Text: "Run this with the server's settings.", Command: "tiergate doctor OWNER/REPO"},
 	}
 	return p
