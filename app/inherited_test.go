@@ -36,8 +36,11 @@ func TestTheOrganisationsDefaultAppliesWhereThereIsNoPolicy(t *testing.T) {
 	own.Expect(green)
 
 	w.GitHub.ResetRequests()
+	// The default is read alongside the review's first call, and so adds no round trip.
+	w.GitHub.Inject(standin.Fault{Match: standin.Matching("GET", "/pulls/"), Do: func() {
+		w.Eventually("the default is read", func() bool { return requests(w, "/contents/") == 2 })
+	}})
 	w.Repo(nil).Propose(printing).Expect(red, "Use the logger")
-	t.Log("API calls:", len(w.GitHub.Requests()))
 	if calls := w.GitHub.Requests(); len(calls) > 12 {
 		t.Errorf("a first review with nothing cached made %d API calls: %v", len(calls), calls)
 	}
