@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"html"
 	"io"
@@ -29,6 +30,8 @@ type visitor struct {
 	*Flow
 	t      *testing.T
 	github *standin.Server
+	// host, if set, replaces the Host header.
+	host string
 }
 
 func visit(t *testing.T, path string, options standin.Options) visitor {
@@ -41,20 +44,28 @@ func visit(t *testing.T, path string, options standin.Options) visitor {
 	ctx, stop := context.WithCancel(context.Background())
 	t.Cleanup(stop)
 	go func() { _, _ = flow.Wait(ctx) }()
-	return visitor{flow, t, github}
+	return visitor{Flow: flow, t: t, github: github}
 }
 
-func (v visitor) read(status int) func(*http.Response, error) string {
-	return func(resp *http.Response, err error) string {
-		v.t.Helper()
-		check(v.t, err)
-		defer resp.Body.Close()
-		body, err := io.ReadAll(resp.Body)
-		if check(v.t, err); resp.StatusCode != status {
-			v.t.Fatalf("status %d, want %d:\n%s", resp.StatusCode, status, body)
-		}
-		return string(body)
+// open gets an address, or posts a form to it. It returns the page, or where a redirect leads.
+func (v visitor) open(status int, address string, form url.Values) string {
+	v.t.Helper()
+	method := http.MethodGet
+	if form != nil {
+		method = http.MethodPost
 	}
+	req, err := http.NewRequest(method, address, strings.NewReader(form.Encode()))
+	check(v.t, err)
+	req.Host = v.host
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	check(v.t, err)
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if check(v.t, err); resp.StatusCode != status {
+		v.t.Fatalf("status %d, want %d:\n%s", resp.StatusCode, status, body)
+	}
+	return cmp.Or(resp.Header.Get("Location"), string(body))
 }
 
 func attribute(page, before string) string {
@@ -63,13 +74,10 @@ func attribute(page, before string) string {
 
 // create goes through both forms, and returns where GitHub sends the browser back to.
 func (v visitor) create() string {
-	page := v.read(200)(http.Get(v.root() + "/confirm?name=Gate&webhook=" + v.github.APIURL() + "/webhook&state=" + v.state))
+	page := v.open(200, v.root()+"/confirm?name=Gate&webhook="+v.github.APIURL()+"/webhook&state="+v.state, nil)
 	target := attribute(page, "action")
-	page = v.read(200)(http.PostForm(target, url.Values{"manifest": {attribute(page, `"manifest" value`)}}))
-	stay := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	resp, err := stay.PostForm(target, url.Values{"ticket": {attribute(page, `"ticket" value`)}})
-	v.read(302)(resp, err)
-	return resp.Header.Get("Location")
+	page = v.open(200, target, url.Values{"manifest": {attribute(page, `"manifest" value`)}})
+	return v.open(302, target, url.Values{"ticket": {attribute(page, `"ticket" value`)}})
 }
 
 func TestOnlyThePrintedAddressRegistersAnApp(t *testing.T) {
@@ -77,20 +85,19 @@ func TestOnlyThePrintedAddressRegistersAnApp(t *testing.T) {
 	v := visit(t, path, standin.Options{})
 	back := v.create()
 	for _, address := range []string{v.root(), v.root() + "/confirm", strings.Replace(back, v.state, "other", 1)} {
-		if page := v.read(403)(http.Get(address)); strings.Contains(page, v.state) {
+		if page := v.open(403, address, nil); strings.Contains(page, v.state) {
 			t.Errorf("%s gives the state away", address)
 		}
 	}
-	renamed, err := http.NewRequest(http.MethodGet, back, nil)
-	check(t, err)
-	renamed.Host = "site.example"
-	v.read(403)(http.DefaultClient.Do(renamed))
+	renamed := v
+	renamed.host = "site.example"
+	renamed.open(403, back, nil)
 	if len(v.github.Requests()) > 0 {
 		t.Fatal("a refused request reached GitHub")
 	}
-	v.read(502)(http.Get(v.root() + "/created?code=stale&state=" + v.state))
+	v.open(502, v.root()+"/created?code=stale&state="+v.state, nil)
 
-	v.read(200)(http.Get(back))
+	v.open(200, back, nil)
 	saved, err := Load(path)
 	check(t, err)
 	if app := v.github.App(); saved != (Credentials{v.github.APIURL(), app.ID, string(app.PrivateKey), app.WebhookSecret}) {
@@ -108,12 +115,12 @@ func TestNeitherTheNewKeyNorAnOldFileIsLost(t *testing.T) {
 	back := v.create()
 	check(t, os.Remove(dir))
 	check(t, os.WriteFile(dir, nil, 0o600))
-	v.read(500)(http.Get(back))
+	v.open(500, back, nil)
 
 	check(t, os.Remove(dir))
 	check(t, os.Mkdir(dir, 0o700))
 	check(t, os.WriteFile(path, []byte("earlier"), 0o600))
-	v.read(200)(http.Get(back))
+	v.open(200, back, nil)
 	kept, _ := filepath.Glob(path + ".*")
 	if len(kept) != 1 {
 		t.Fatalf("beside the file are %q", kept)
