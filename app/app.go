@@ -51,6 +51,8 @@ type Session struct {
 	// Pushed signals that the pull request may have a newer head.
 	Pushed <-chan struct{}
 	Log    *slog.Logger
+	// Observer may be nil.
+	Observer Observer
 }
 
 // Tallies are named sets of counters.

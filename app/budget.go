@@ -38,9 +38,12 @@ func (m dailyMeter) Settle(ctx context.Context, difference int) {
 	}
 }
 
+// NearBudget reports whether 80% of a budget is spent.
+func NearBudget(spent, budget int) bool { return spent*5 >= budget*4 }
+
 func (r *run) warnOfBudget(ctx context.Context, report *tiers.Report) error {
 	spent, err := dailyMeter{r}.add(ctx, 0)
-	if err == nil && spent*5 >= r.DailyTokens*4 {
+	if err == nil && NearBudget(spent, r.DailyTokens) {
 		r.Log.WarnContext(ctx, "over 80% of the daily token budget is spent", "spent", spent, "budget", r.DailyTokens)
 		report.Notes = append(report.Notes, "The server has used over 80% of its token budget for today.")
 	}

@@ -93,14 +93,11 @@ func (p *pull) learn(ctx context.Context, report *tiers.Report) error {
 	if err != nil {
 		return err
 	}
-	const enough = 5
 	notes := map[string]bool{}
 	for _, f := range report.Findings {
-		of := func(o outcome) int { return tally[string(o)+" "+f.Topic()] }
-		rejected := of(waived) + of(thumbed)
-		if rejected >= enough && rejected > of(fixed) {
+		if t := tallyOf(tally, f.Topic()); t.Noisy() {
 			notes[fmt.Sprintf("For the owners: `%s` may be noisy. In this repository most of its findings are waived or thumbed down, not fixed.", f.Topic())] = true
-		} else if f.RuleLine > 0 && of(raised)+of(fixed) >= tiers.PromoteAfter {
+		} else if f.RuleLine > 0 && t.Open+t.Fixed >= tiers.PromoteAfter {
 			notes[tiers.Promotion(f)] = true
 		}
 	}

@@ -18,6 +18,7 @@ import (
 // differs. The check waits for the comments, so whoever sees it finish finds
 // them; but a failed comment or matrix does not hold it back.
 func (p *pull) publish(ctx context.Context, report tiers.Report) error {
+	defer p.timed(PublishStage)()
 	page := p.page(report)
 	var commented, written sync.WaitGroup
 	var commentErr, matrixErr error
@@ -56,6 +57,9 @@ func (p *pull) publish(ctx context.Context, report tiers.Report) error {
 	})
 	commented.Wait()
 	written.Wait()
+	if gateErr == nil && p.Observer != nil {
+		p.Observer.Published(Publication{Pull: p.pr, Check: p.checkName(), Report: report, Decisions: p.state.decisions(), AwaitsClick: len(page.Awaiting) > 0})
+	}
 	if err := errors.Join(gateErr, commentErr, matrixErr); err != nil {
 		return err
 	}
@@ -148,6 +152,9 @@ func (a *App) GiveUp(ctx context.Context, s Session, job Job, class, runID strin
 
 // close settles what is owed on a pull request that is no longer open.
 func (p *pull) close(ctx context.Context) error {
+	if p.Observer != nil {
+		p.Observer.Closed(p.pr.GetMerged())
+	}
 	if err := p.leave(ctx, p.gate); err != nil {
 		return err
 	}

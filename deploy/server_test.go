@@ -26,6 +26,16 @@ func TestTheChart(t *testing.T) {
 		t.Fatalf("want the model's key on the workers alone, and no Redis:\n%s", split)
 	}
 
+	contains(t, plain, `TIERGATE_ADMIN_LISTEN, value: "127.0.0.1:8081"`, "key: TIERGATE_ADMIN_TOKEN, optional: true}")
+	if strings.Contains(plain, "name: metrics") {
+		t.Fatalf("want no admin port unless it is asked for:\n%s", plain)
+	}
+	const expose = "--set=admin.expose=true"
+	succeeds(t, tool(t, "helm", "lint", "--strict", chart, image, expose))
+	contains(t, succeeds(t, tool(t, "helm", "template", "shop", chart, image, expose)), `value: ":8081"`, "{name: metrics, containerPort: 8081}",
+		"name: shop-tiergate-admin", "key: TIERGATE_ADMIN_TOKEN, optional: false}", "key: TIERGATE_METRICS_TOKEN, optional: true}")
+
+	fails(t, tool(t, "helm", "template", chart, image, "--set=settings.TIERGATE_ADMIN_TOKEN=x"), "belongs in the Secret")
 	fails(t, tool(t, "helm", "template", chart), "image is required")
 	fails(t, tool(t, "helm", "template", chart, image, "--set=replica=3"), "replica")
 	fails(t, tool(t, "helm", "template", chart, image, "--set=settings.OPENAI_API_KEY=x"), "belongs in the Secret")
@@ -48,7 +58,7 @@ func TestCompose(t *testing.T) {
 	check(t, json.Unmarshal([]byte(succeeds(t, tool(t, "docker-compose", "-f", file, "config", "--format=json"))), &config))
 	redis, server := config.Services["redis"], config.Services["tiergate"]
 	contains(t, strings.Join(redis.Command, " "), "--appendonly yes", "--maxmemory-policy noeviction")
-	if len(redis.Ports) > 0 || redis.Volumes[0].Type != "volume" || redis.Volumes[0].Target != "/data" || server.Ports[0].HostIP != "127.0.0.1" {
+	if len(redis.Ports) > 0 || redis.Volumes[0].Type != "volume" || redis.Volumes[0].Target != "/data" || server.Ports[0].HostIP != "127.0.0.1" || server.Ports[1].HostIP != "127.0.0.1" {
 		t.Fatalf("want Redis private and on a volume, and the server on loopback: %+v", config)
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tiergate/tiergate/app"
 	"github.com/tiergate/tiergate/app/auth"
+	"github.com/tiergate/tiergate/app/history"
 	"github.com/tiergate/tiergate/app/queue"
 	"github.com/tiergate/tiergate/app/server"
 	"github.com/tiergate/tiergate/app/standin"
@@ -26,6 +27,8 @@ import (
 type stage struct {
 	github *standin.Server
 	queue  *queue.Queue
+	// dashboard is its URL.
+	dashboard string
 }
 
 // perform starts the parts, runs play on them, and stops them.
@@ -59,15 +62,22 @@ func perform(ctx context.Context, engine *reviewer.Engine, play func(context.Con
 	if err != nil {
 		return err
 	}
+	defer listener.Close()
+	dashboard, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer dashboard.Close()
 	github.SetWebhook("http://" + listener.Addr().String() + "/webhook")
 	s := &server.Server{
 		App: &app.App{Engine: engine, DailyTokens: 1_000_000}, GitHub: credentials, Secret: []byte(registered.WebhookSecret),
 		Queue: &queue.Queue{Redis: redis, Lease: time.Minute}, Workers: 1, Log: slog.Default(),
+		Admin: dashboard, History: history.Limits{Keep: time.Hour * 24, KeepPrompts: time.Hour * 24, PromptBytes: 64 << 20},
 	}
 	ctx, stop := context.WithCancel(ctx)
 	served := make(chan error, 1)
 	go func() { served <- s.Run(ctx, listener); stop() }()
-	err = play(ctx, stage{github, s.Queue})
+	err = play(ctx, stage{github, s.Queue, "http://" + dashboard.Addr().String()})
 	stop()
 	return errors.Join(<-served, err)
 }

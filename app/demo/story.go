@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"bufio"
 	"context"
 	_ "embed"
 	"errors"
@@ -41,15 +42,19 @@ type Demo struct {
 	Engine *reviewer.Engine
 	Out    io.Writer
 	Pen    templates.Pen
-	// Keep leaves the pull request's page up until the context ends.
+	// Keep leaves the pull request's page and the dashboard up until the context ends.
 	Keep bool
+	// Person, if there is one, is asked to press Enter before the fix is pushed.
+	Person io.Reader
 }
 
 // Run tells the story.
 func (d Demo) Run(ctx context.Context) error { return perform(ctx, d.Engine, d.play) }
 
 func (d Demo) say(ink templates.Ink, format string, args ...any) {
-	fmt.Fprintln(d.Out, d.Pen.Write(ink, fmt.Sprintf(format, args...)))
+	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
+		fmt.Fprintln(d.Out, d.Pen.Write(ink, line))
+	}
 }
 
 func (d Demo) play(ctx context.Context, s stage) error {
@@ -76,6 +81,12 @@ func (d Demo) play(ctx context.Context, s stage) error {
 	if _, err := d.show(ctx, s, pull, "1. An agent opens a pull request, and GitHub sends a signed webhook."); err != nil {
 		return err
 	}
+	if d.Person != nil {
+		d.say(templates.Bold, "See the blocked pull request at %s\nand the dashboard at %s\nPress Enter to let the agent push its fix.", pull.URL(), s.dashboard)
+		if !d.await(ctx) {
+			return nil
+		}
+	}
 
 	if _, err := pull.Push(standin.Commit{Files: files("fix")}); err != nil {
 		return err
@@ -85,15 +96,30 @@ func (d Demo) play(ctx context.Context, s stage) error {
 		return err
 	}
 	if d.Keep {
-		d.say(templates.Bold, "The pull request is at %s until you press Ctrl-C.", pull.URL())
+		d.say(templates.Bold, "The pull request is at %s\nand the dashboard at %s\nuntil you press Ctrl-C.", pull.URL(), s.dashboard)
 		<-ctx.Done()
 	} else {
-		d.say(templates.Faint, "Add --keep to see this pull request in a browser, or try `tiergate review` in a repository of yours.")
+		d.say(templates.Faint, "Add --keep to see this pull request and the dashboard in a browser, or try `tiergate review` in a repository of yours.")
 	}
 	if !passed {
 		return errors.New("the check did not turn green; the matrix above says why")
 	}
 	return nil
+}
+
+// await waits for a line or the end of the input, and is false if it was interrupted first.
+func (d Demo) await(ctx context.Context) bool {
+	pressed := make(chan struct{})
+	go func() {
+		bufio.NewScanner(d.Person).Scan()
+		close(pressed)
+	}()
+	select {
+	case <-pressed:
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // show prints what the App has written on the pull request.

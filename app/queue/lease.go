@@ -29,6 +29,8 @@ type Lease struct {
 	Attempt int
 	// Paused is how much longer GitHub has asked the installation to wait.
 	Paused time.Duration
+	// Waited is how long the job was ready before it was taken.
+	Waited time.Duration
 
 	queue                  *Queue
 	key, token, generation string
@@ -40,18 +42,19 @@ func (q *Queue) take(ctx context.Context, entry string) (*Lease, error) {
 	if err != nil || len(fields) == 0 {
 		return nil, err
 	}
-	spec, notes := fields[1], fields[7:]
+	spec, notes := fields[1], fields[8:]
 	l.key, l.generation, l.Head, l.Delivery, l.Notes = fields[0], fields[2], fields[3], fields[4], make([]app.Note, len(notes))
-	// The script makes both numbers.
+	// The script makes these numbers.
 	l.Attempt, _ = strconv.Atoi(fields[5])
 	l.Paused, _ = time.ParseDuration(fields[6] + "ms")
+	l.Waited, _ = time.ParseDuration(fields[7] + "ms")
 	err = json.Unmarshal([]byte(spec), &l.Job)
 	for i, note := range notes {
 		err = errors.Join(err, json.Unmarshal([]byte(note), &l.Notes[i]))
 	}
 	if err != nil {
 		// The notes are dropped, or the next event would meet the same damage.
-		return nil, fmt.Errorf("read the job %s: %w", l.key, errors.Join(err, l.Finish(ctx, Ending{Next: Parked, Heeded: true})))
+		return nil, fmt.Errorf("read the job %s: %w", l.key, errors.Join(err, l.Finish(ctx, Ending{Next: Parked, Heeded: true, Cause: "the stored job is damaged"})))
 	}
 	return l, nil
 }
@@ -123,6 +126,8 @@ type Ending struct {
 	Heeded bool
 	// KeepTurn holds on to the turn that Write has booked.
 	KeepTurn bool
+	// Cause is why the job is parked, for the operator.
+	Cause string
 }
 
 // Finish gives the lease up. An event that came meanwhile makes the job run again.
@@ -131,5 +136,5 @@ func (l *Lease) Finish(ctx context.Context, e Ending) error {
 	if e.Heeded {
 		used = len(l.Notes)
 	}
-	return lost(l.queue.step(ctx, "finish", l.key, l.token, l.generation, used, string(e.Next), e.Wait.Milliseconds(), e.Attempts, e.KeepTurn).Err())
+	return lost(l.queue.step(ctx, "finish", l.key, l.token, l.generation, used, string(e.Next), e.Wait.Milliseconds(), e.Attempts, e.KeepTurn, e.Cause).Err())
 }

@@ -15,7 +15,7 @@ local function ready(k)
   if redis.call('RPUSH', prefix .. 'lane:' .. lane, k) == 1 then
     redis.call('RPUSH', lanes, lane)
   end
-  redis.call('HSET', prefix .. 'job:' .. k, 'state', 'waiting')
+  redis.call('HSET', prefix .. 'job:' .. k, 'state', 'waiting', 'ready', now)
   redis.call('ZREM', due, k)
 end
 
@@ -34,6 +34,13 @@ end
 local function delay(state, wait)
   redis.call('HSET', job, 'state', state)
   redis.call('ZADD', due, now + wait, key)
+end
+
+local function unpark()
+  redis.call('PERSIST', job)
+  redis.call('PERSIST', notes)
+  redis.call('ZREM', parked, key)
+  redis.call('HDEL', job, 'attempts', 'cause')
 end
 
 local function drop(entry)
@@ -81,10 +88,7 @@ function steps.add(spec, installation, once, remember, delivery, head, note, set
     redis.call('RPUSH', notes, note)
   end
   if state == 'parked' then
-    redis.call('PERSIST', job)
-    redis.call('PERSIST', notes)
-    redis.call('ZREM', parked, key)
-    redis.call('HDEL', job, 'attempts')
+    unpark()
   end
   if state == 'settling' then
     if pushed then
@@ -123,9 +127,9 @@ function steps.take(entry, token)
   redis.call('HSET', taken, entry, key)
   redis.call('HSET', job, 'state', 'running', 'token', token, 'entry', entry)
   local attempts = redis.call('HINCRBY', job, 'attempts', 1)
-  local f = redis.call('HMGET', job, 'spec', 'generation', 'head', 'delivery', 'installation')
+  local f = redis.call('HMGET', job, 'spec', 'generation', 'head', 'delivery', 'installation', 'ready')
   local paused = math.max(redis.call('PTTL', prefix .. 'pause:' .. f[5]), 0)
-  local fields = {key, f[1], f[2], f[3] or '', f[4] or '', tostring(attempts), tostring(paused)}
+  local fields = {key, f[1], f[2], f[3] or '', f[4] or '', tostring(attempts), tostring(paused), tostring(math.max(now - (f[6] or now), 0))}
   for _, note in ipairs(redis.call('LRANGE', prefix .. 'notes:' .. key, 0, -1)) do
     fields[#fields + 1] = note
   end
@@ -221,7 +225,7 @@ function steps.write(token, id, urgent, perMinute, perHour)
   return 0
 end
 
-function steps.finish(token, generation, used, state, wait, attempts, keepTurn)
+function steps.finish(token, generation, used, state, wait, attempts, keepTurn, cause)
   if not holds(token) then
     return false
   end
@@ -239,7 +243,7 @@ function steps.finish(token, generation, used, state, wait, attempts, keepTurn)
   elseif state == 'delayed' then
     delay(state, wait)
   elseif state == 'parked' then
-    redis.call('HSET', job, 'state', 'parked')
+    redis.call('HSET', job, 'state', 'parked', 'cause', cause)
     redis.call('EXPIRE', job, week)
     redis.call('EXPIRE', notes, week)
     redis.call('ZADD', parked, now, key)
@@ -258,6 +262,25 @@ function steps.remove()
   redis.call('ZREM', due, key)
   redis.call('ZREM', parked, key)
   return redis.call('DEL', job, notes)
+end
+
+function steps.retry()
+  if redis.call('HGET', job, 'state') ~= 'parked' then
+    return 0
+  end
+  unpark()
+  ready(key)
+  return 1
+end
+
+-- The oldest ready job is at the head of some lane.
+function steps.age()
+  local oldest = now
+  for _, lane in ipairs(redis.call('LRANGE', lanes, 0, -1)) do
+    local first = redis.call('LINDEX', prefix .. 'lane:' .. lane, 0)
+    oldest = math.min(oldest, tonumber(first and redis.call('HGET', prefix .. 'job:' .. first, 'ready') or now))
+  end
+  return now - oldest
 end
 
 function steps.depth()

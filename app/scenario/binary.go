@@ -65,7 +65,7 @@ func Command(t testing.TB, env []string, args ...string) *exec.Cmd {
 	})
 	// The race detector otherwise sleeps for a second at every exit.
 	cmd.Env = append(cmd.Env, "GORACE=atexit_sleep_ms=0", "GIT_CONFIG_GLOBAL="+os.DevNull, "TIERGATE_CACHE_DIR="+t.TempDir(), "XDG_CONFIG_HOME="+t.TempDir())
-	cmd.Env = append(cmd.Env, env...)
+	cmd.Env = append(append(cmd.Env, "TIERGATE_ADMIN_LISTEN=127.0.0.1:0"), env...)
 	return cmd
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 	"time"
@@ -69,7 +70,7 @@ func Prepare(t testing.TB, options Options) *World {
 		"GITHUB_PRIVATE_KEY=" + string(registered.PrivateKey), "GITHUB_WEBHOOK_SECRET=" + registered.WebhookSecret,
 		"REDIS_URL=" + w.Redis.URL, "TIERGATE_MODEL=scripted", "OPENAI_BASE_URL=" + w.Model.URL, "TIERGATE_SETTLE=50ms",
 		// A test does an hour's work in seconds, and counts requests.
-		"TIERGATE_PATROL=0", "TIERGATE_WRITES_PER_MINUTE=0", "TIERGATE_WRITES_PER_HOUR=0",
+		"TIERGATE_PATROL=0", "TIERGATE_SWEEP=0", "TIERGATE_WRITES_PER_MINUTE=0", "TIERGATE_WRITES_PER_HOUR=0",
 	}, options.Env...)
 	return w
 }
@@ -93,6 +94,16 @@ type Process struct {
 func (p *Process) Log() string {
 	data, _ := os.ReadFile(p.log)
 	return string(data)
+}
+
+var adminURL = regexp.MustCompile(`admin\W+(http://[^\s"]+)`)
+
+// Admin is the URL of the admin listener, as the log gives it.
+func (p *Process) Admin() string {
+	if found := adminURL.FindStringSubmatch(p.Log()); found != nil {
+		return found[1]
+	}
+	return ""
 }
 
 // Kill ends the process as a crash would.

@@ -25,6 +25,9 @@ type Routine struct {
 	Batch int
 }
 
+// SweepJob keeps a repository's debt issue and fix pull requests current, if its policy asks for that.
+const SweepJob app.JobKind = "sweep"
+
 // rosterJob fans a routine out: with no installation to each installation, and
 // with one to its repositories.
 const rosterJob app.JobKind = "roster"

@@ -17,7 +17,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tiergate/tiergate/app"
+	"github.com/tiergate/tiergate/app/admin"
 	"github.com/tiergate/tiergate/app/auth"
+	"github.com/tiergate/tiergate/app/history"
 	"github.com/tiergate/tiergate/app/queue"
 	"github.com/tiergate/tiergate/app/store"
 )
@@ -39,6 +41,13 @@ type Server struct {
 	// Drain is how long running jobs get to finish once the server is told to stop.
 	Drain time.Duration
 	Log   *slog.Logger
+
+	// Admin, if set, is where the dashboard and the metrics are served, to those whom Access lets in.
+	Admin   net.Listener
+	Access  admin.Access
+	History history.Limits
+
+	admin admin.Admin
 }
 
 // Role is the part of the work that a process does. Any but these two does both.
@@ -89,21 +98,16 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 		own.ScratchDir, s.App = scratch.dir, &own
 	}
 
-	web := &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
+	s.admin = admin.Admin{
+		Access: s.Access, History: history.History{Redis: s.Queue.Redis, Limits: s.History}, Queue: s.Queue,
+		Metrics: admin.NewMetrics(s.Queue, s.App.DailyTokens), DailyTokens: s.App.DailyTokens, Log: s.Log,
+	}
 	g, ctx := errgroup.WithContext(ctx)
-	g.Go(func() error {
-		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
-	})
-	g.Go(func() error {
-		<-ctx.Done()
-		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*storeTimeout)
-		defer cancel()
-		_ = web.Shutdown(draining) // what was not answered was not acknowledged
-		return nil
-	})
+	if s.Admin != nil {
+		s.Log.Info("serving the dashboard and metrics", "admin", "http://"+s.Admin.Addr().String())
+		serve(ctx, g, s.Admin, s.admin.Handler())
+	}
+	serve(ctx, g, listener, s.routes())
 	g.Go(func() error {
 		for _, risk := range store.Risks(ctx, s.Queue.Redis) {
 			s.Log.Warn(risk)
@@ -124,11 +128,33 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	return g.Wait()
 }
 
+// serve answers requests until ctx ends.
+func serve(ctx context.Context, g *errgroup.Group, listener net.Listener, handler http.Handler) {
+	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
+	g.Go(func() error {
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	g.Go(func() error {
+		<-ctx.Done()
+		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*storeTimeout)
+		defer cancel()
+		_ = web.Shutdown(draining) // what was not answered was not acknowledged
+		return nil
+	})
+}
+
 func (s *Server) routes() http.Handler {
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
 	if s.Role != WorkerRole {
-		router.POST("/webhook", s.receive)
+		router.POST("/webhook", func(c *gin.Context) {
+			began := time.Now()
+			s.receive(c)
+			s.admin.Metrics.Answered(c.Writer.Status(), time.Since(began))
+		})
 	}
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
 	router.GET("/readyz", func(c *gin.Context) {

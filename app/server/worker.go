@@ -13,8 +13,12 @@ import (
 	"time"
 
 	"github.com/tiergate/tiergate/app"
+	"github.com/tiergate/tiergate/app/admin"
+	"github.com/tiergate/tiergate/app/debt"
 	"github.com/tiergate/tiergate/app/queue"
 	"github.com/tiergate/tiergate/app/store"
+	"github.com/tiergate/tiergate/reviewer/secrets"
+	"github.com/tiergate/tiergate/templates"
 )
 
 // jobTimeout ends a run that hangs. What the model has answered by then is kept.
@@ -57,6 +61,7 @@ type attempt struct {
 	id     string
 	log    *slog.Logger
 	pushed chan struct{}
+	trace  *admin.Trace
 }
 
 func (s *Server) logOf(job app.Job) *slog.Logger {
@@ -82,10 +87,14 @@ func (s *Server) runJob(ctx context.Context, lease *queue.Lease) {
 	}
 	a.log.Log(ctx, level, "started", "attempt", lease.Attempt)
 	began := time.Now()
+	a.trace = s.admin.Trace(lease, a.id)
 	running, cancel := context.WithCancelCause(ctx)
 	var beating sync.WaitGroup
 	beating.Go(func() { a.heartbeat(running, cancel) })
 	ending, wake := a.run(running)
+	if err := a.trace.End(context.WithoutCancel(ctx), ending.Next); err != nil {
+		a.log.Warn("the dashboard will lack this run", "error", err)
+	}
 	cancel(nil)
 	beating.Wait()
 
@@ -137,6 +146,8 @@ func (a attempt) run(ctx context.Context) (queue.Ending, []queue.Event) {
 	ending := a.ending(ctx, outcome, err)
 	if ending.Next == queue.Parked {
 		ending = a.giveUp(ctx, err)
+		firstLine, _, _ := strings.Cut(secrets.MaskText(err.Error()), "\n")
+		ending.Cause = fmt.Sprintf("%s (run %s)", templates.Shorten(firstLine, 500), a.id)
 	}
 	return ending, wake
 }
@@ -174,13 +185,23 @@ func (a attempt) reconcile(ctx context.Context) (app.Outcome, error) {
 	if err != nil {
 		return app.Outcome{}, err
 	}
-	return a.App.Reconcile(ctx, session, a.lease.Job, a.lease.Notes)
+	job, traced := a.lease.Job, a.trace.App(a.App)
+	if job.Kind == SweepJob {
+		result, err := debt.Tend(ctx, traced, session, job.Owner, job.Repo, time.Now())
+		if result.Swept {
+			a.log.Info("swept", "opened", result.Opened)
+		}
+		return app.Outcome{}, err
+	}
+	return traced.Reconcile(ctx, session, job, a.lease.Notes)
 }
 
 func (a attempt) session(ctx context.Context) (app.Session, error) {
-	session, err := a.GitHub.Session(ctx, a.lease.Job.Installation, func(next http.RoundTripper) http.RoundTripper { return fenced{next, a.lease, a.Queue.Lease} })
+	session, err := a.GitHub.Session(ctx, a.lease.Job.Installation, func(next http.RoundTripper) http.RoundTripper {
+		return fenced{a.trace.GitHub(next), a.lease, a.Queue.Lease}
+	})
 	session.Store, session.Spend = store.Of(a.Queue.Redis, a.lease.Job, a.lease), store.Shared(a.Queue.Redis)
-	session.Pushed, session.Log = a.pushed, a.log
+	session.Pushed, session.Log, session.Observer = a.pushed, a.log, a.trace
 	return session, err
 }
 

@@ -23,16 +23,20 @@ func rosterField(job app.Job) string {
 	return strconv.FormatInt(job.RepoID, 10)
 }
 
+func note(ctx context.Context, pipe redis.Pipeliner, installation int64, present ...app.Job) {
+	for _, job := range present {
+		spec, _ := json.Marshal(job) // strings and numbers always encode
+		pipe.HSet(ctx, rosterKey(installation), rosterField(job), spec)
+	}
+	pipe.Expire(ctx, rosterKey(installation), keepTallies)
+}
+
 // Roll notes the repositories that an installation has or, for 0, the installations.
 // It returns those that were noted before and are missing, until they are purged.
 func Roll(ctx context.Context, client redis.UniversalClient, installation int64, present []app.Job) (missing []app.Job, err error) {
 	key, pipe := rosterKey(installation), client.Pipeline()
 	before := pipe.HGetAll(ctx, key)
-	for _, job := range present {
-		spec, _ := json.Marshal(job) // strings and numbers always encode
-		pipe.HSet(ctx, key, rosterField(job), spec)
-	}
-	pipe.Expire(ctx, key, keepTallies)
+	note(ctx, pipe, installation, present...)
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, fmt.Errorf("note the App's repositories: %w", err)
 	}

@@ -5,6 +5,7 @@
 //	tiergate:repo:INSTALLATION:REPO:cache:KEY     patches and model answers
 //	tiergate:repo:INSTALLATION:REPO:tally:NAME    a hash of counters
 //	tiergate:repo:INSTALLATION:REPO:lock:COMMIT   held while a check run is written
+//	tiergate:repo:INSTALLATION:REPO:history:...   see package history
 //	tiergate:tally:NAME                           counters of the whole server
 //	tiergate:repo:INSTALLATION:roster             its repositories, as last seen; under 0, the installations
 package store
@@ -116,23 +117,38 @@ func (s *Store) Save(ctx context.Context, pull int, state []byte, keep time.Dura
 
 // Tally adds to some counters of a set, and returns all of the set.
 func (s *Store) Tally(ctx context.Context, name string, add map[string]int) (map[string]int, error) {
-	key, pipe := s.prefix+"tally:"+name, s.redis.Pipeline()
-	for counter, n := range add {
-		pipe.HIncrBy(ctx, key, counter, int64(n))
-	}
-	if len(add) > 0 {
-		pipe.Expire(ctx, key, keepTallies)
-	}
-	reply := pipe.HGetAll(ctx, key)
+	pipe := s.redis.Pipeline()
+	s.Count(ctx, pipe, name, add)
+	tally := s.Counters(ctx, pipe, name)
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, err
 	}
-	tally := make(map[string]int, len(reply.Val()))
-	for counter, text := range reply.Val() {
-		tally[counter], _ = strconv.Atoi(text) // only HINCRBY writes these
-	}
-	return tally, nil
+	return tally(), nil
 }
+
+// Counters reads a set of counters as part of a pipeline. The result is good once that has run.
+func (s *Store) Counters(ctx context.Context, pipe redis.Pipeliner, name string) func() map[string]int {
+	reply := pipe.HGetAll(ctx, s.tallyKey(name))
+	return func() map[string]int {
+		tally := make(map[string]int, len(reply.Val()))
+		for counter, text := range reply.Val() {
+			tally[counter], _ = strconv.Atoi(text) // only HINCRBY writes these
+		}
+		return tally
+	}
+}
+
+// Count adds to some counters of a set as part of a pipeline.
+func (s *Store) Count(ctx context.Context, pipe redis.Pipeliner, name string, add map[string]int) {
+	for counter, n := range add {
+		pipe.HIncrBy(ctx, s.tallyKey(name), counter, int64(n))
+	}
+	if len(add) > 0 {
+		pipe.Expire(ctx, s.tallyKey(name), keepTallies)
+	}
+}
+
+func (s *Store) tallyKey(name string) string { return s.prefix + "tally:" + name }
 
 // Lock waits for a lock. One whose holder died is free once its job is taken over.
 func (s *Store) Lock(ctx context.Context, name string) (unlock func(), err error) {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"os"
 
+	"golang.org/x/term"
+
 	"github.com/tiergate/tiergate/app/demo"
 )
 
 type demoCmd struct {
-	Keep          bool `help:"Keep the pull request's page open for a browser, until interrupted."`
+	Keep          bool `help:"Keep the pull request's page and the dashboard open for a browser, until interrupted. On a terminal, also wait for Enter before the fix."`
 	modelSettings `embed:"" group:"Model"`
 }
 
@@ -17,5 +19,9 @@ func (c demoCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return demo.Demo{Engine: engine, Out: os.Stdout, Pen: pen(), Keep: c.Keep}.Run(ctx)
+	d := demo.Demo{Engine: engine, Out: os.Stdout, Pen: pen(), Keep: c.Keep}
+	if c.Keep && term.IsTerminal(int(os.Stdin.Fd())) {
+		d.Person = os.Stdin
+	}
+	return d.Run(ctx)
 }

@@ -24,6 +24,7 @@ type serveCmd struct {
 	Lease           time.Duration `env:"TIERGATE_LEASE" default:"30s" help:"How long a silent worker keeps its job."`
 	Settle          time.Duration `env:"TIERGATE_SETTLE" default:"3s" help:"After a push has cut a review short, how long to wait for further pushes."`
 	Patrol          time.Duration `env:"TIERGATE_PATROL" default:"10m" help:"How often to look for pull requests whose webhooks were lost; 0 is never."`
+	Sweep           time.Duration `env:"TIERGATE_SWEEP" default:"30m" help:"How often to see whether a repository's policy calls for a debt sweep; 0 is never."`
 	Drain           time.Duration `env:"TIERGATE_DRAIN" default:"10s" help:"On SIGTERM, how long running jobs get before they are handed back."`
 	WritesPerMinute int           `env:"TIERGATE_WRITES_PER_MINUTE" default:"70" help:"The most writes to GitHub in a minute, for each installation; 0 is no limit."`
 	WritesPerHour   int           `env:"TIERGATE_WRITES_PER_HOUR" default:"450" help:"The same for an hour."`
@@ -32,6 +33,7 @@ type serveCmd struct {
 	LogFormat       logFormat     `env:"TIERGATE_LOG_FORMAT" enum:"text,json" default:"text" help:"One of ${enum}."`
 	LogLevel        slog.Level    `env:"TIERGATE_LOG_LEVEL" default:"info" help:"One of debug, info, warn, error."`
 
+	adminSettings  `embed:"" group:"Dashboard and metrics"`
 	githubSettings `embed:"" group:"GitHub"`
 	redisSettings  `embed:"" group:"Redis"`
 	modelSettings  `embed:"" group:"Model"`
@@ -46,7 +48,12 @@ func (c serveCmd) Run(ctx context.Context) error {
 	if c.Role == server.WebhookRole {
 		modelErr, gitErr = nil, nil
 	}
-	if err := errors.Join(githubErr, redisErr, modelErr, gitErr, c.check()); err != nil {
+	limits, limitsErr := c.limits()
+	adminListener, access, adminErr := c.listenAsAdmin()
+	if adminListener != nil {
+		defer adminListener.Close()
+	}
+	if err := errors.Join(githubErr, redisErr, modelErr, gitErr, limitsErr, adminErr, c.check()); err != nil {
 		return err
 	}
 	defer redis.Close()
@@ -62,7 +69,8 @@ func (c serveCmd) Run(ctx context.Context) error {
 		App:    &app.App{Engine: engine, ScratchDir: c.CacheDir, DailyTokens: c.DailyTokens},
 		GitHub: credentials, Secret: []byte(webhookSecret), Workers: c.Workers, Log: slog.Default(),
 		Role: c.Role, Accounts: c.Accounts, Drain: c.Drain,
-		Routines: []server.Routine{{Kind: app.PatrolJob, Every: c.Patrol, Batch: 20}},
+		Routines: []server.Routine{{Kind: app.PatrolJob, Every: c.Patrol, Batch: 20}, {Kind: server.SweepJob, Every: c.Sweep, Batch: 100}},
+		Admin:    adminListener, Access: access, History: limits,
 		Queue: &queue.Queue{
 			Redis: redis, Lease: c.Lease, Settle: c.Settle, Replicas: c.RedisReplicas,
 			Pace: queue.Pace{PerMinute: c.WritesPerMinute, PerHour: c.WritesPerHour},
@@ -76,8 +84,8 @@ func (c serveCmd) check() error {
 		return errors.New("TIERGATE_WORKERS and TIERGATE_DAILY_TOKENS must be at least 1")
 	case c.Lease < time.Second:
 		return errors.New("TIERGATE_LEASE must be at least 1s")
-	case c.Patrol != 0 && c.Patrol < time.Second:
-		return errors.New("TIERGATE_PATROL must be 0 or at least 1s")
+	case c.Patrol != 0 && c.Patrol < time.Second || c.Sweep != 0 && c.Sweep < time.Second:
+		return errors.New("TIERGATE_SWEEP and TIERGATE_PATROL must be 0 or at least 1s")
 	case min(c.WritesPerMinute, c.WritesPerHour, c.RedisReplicas) < 0 || min(c.Drain, c.Settle) < 0:
 		return errors.New("TIERGATE_WRITES_PER_MINUTE, TIERGATE_WRITES_PER_HOUR, TIERGATE_REDIS_REPLICAS, TIERGATE_DRAIN and TIERGATE_SETTLE cannot be negative")
 	case c.WritesPerMinute > 0 && c.WritesPerMinute < queue.Burst || c.WritesPerHour > 0 && c.WritesPerHour < queue.Burst:

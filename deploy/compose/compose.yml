@@ -12,6 +12,7 @@ services:
       TIERGATE_LISTEN: ":8080"
     ports:
       - 127.0.0.1:8080:8080 # for a proxy or tunnel that ends TLS
+      - 127.0.0.1:8081:8081 # the dashboard and metrics, once tiergate.env turns them on
     networks: [default, queue]
     depends_on:
       redis: {condition: service_healthy}

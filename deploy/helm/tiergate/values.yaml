@@ -30,6 +30,15 @@ ingress:
   tlsSecretName: ""
   annotations: {}
 
+# The dashboard and the metrics listen on each pod's loopback, for `kubectl port-forward`.
+# With expose, they get the pod port "metrics" and a Service, and the Secret needs
+# TIERGATE_ADMIN_TOKEN. It may also hold TIERGATE_METRICS_TOKEN, for a scraper.
+admin:
+  expose: false
+  port: 8081
+  # For the Service, such as those that your Prometheus looks for.
+  annotations: {}
+
 redis:
   enabled: true
   image: redis:7.4-alpine

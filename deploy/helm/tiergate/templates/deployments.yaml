@@ -55,8 +55,15 @@ spec:
             {{- if $.Values.redis.enabled }}
             - {name: REDIS_URL, value: "redis://:$(REDIS_PASSWORD)@{{ $name }}-redis:6379"}
             {{- end }}
+            - {name: TIERGATE_ADMIN_LISTEN, value: "{{ ternary "" "127.0.0.1" $.Values.admin.expose }}:{{ $.Values.admin.port }}"}
+            {{- $tokens := list "TIERGATE_ADMIN_TOKEN" "TIERGATE_METRICS_TOKEN" }}
+            {{- range $tokens }}
+            - name: {{ . }}
+              valueFrom:
+                secretKeyRef: {name: {{ quote $.Values.secretName }}, key: {{ . }}, optional: {{ not (and $.Values.admin.expose (eq . "TIERGATE_ADMIN_TOKEN")) }}}
+            {{- end }}
             {{- range $key, $value := $.Values.settings }}
-            {{- if has $key (concat $keys (list "OPENAI_API_KEY" "REDIS_URL" "TIERGATE_ROLE" "TIERGATE_LISTEN")) }}
+            {{- if has $key (concat $keys $tokens (list "TIERGATE_ADMIN_LISTEN" "OPENAI_API_KEY" "REDIS_URL" "TIERGATE_ROLE" "TIERGATE_LISTEN")) }}
             {{- fail (printf "settings.%s is the chart's to set, or belongs in the Secret" $key) }}
             {{- end }}
             {{- /* Printed plainly, a large number would come out as 5e+07. */}}
@@ -64,6 +71,9 @@ spec:
             {{- end }}
           ports:
             - {name: http, containerPort: 8080}
+            {{- if $.Values.admin.expose }}
+            - {name: metrics, containerPort: {{ $.Values.admin.port }}}
+            {{- end }}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
