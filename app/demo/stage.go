@@ -88,10 +88,13 @@ func (s stage) verdict(ctx context.Context, pull *standin.Pull) (standin.CheckRu
 		if err := s.github.Wait(ctx); err != nil {
 			return standin.CheckRun{}, err
 		}
-		depth, err := s.queue.Depth(ctx)
-		if run := pull.Gate(app.GateName); err != nil || depth.Active == 0 && run.Status == standin.Completed {
-			return run, err
+		// A script holds up the embedded Redis, so asking all the time would starve the review.
+		if pull.Gate(app.GateName).Status == standin.Completed {
+			depth, err := s.queue.Depth(ctx)
+			if run := pull.Gate(app.GateName); err != nil || depth.Active == 0 && run.Status == standin.Completed {
+				return run, err
+			}
 		}
-		time.Sleep(10 * time.Millisecond)
+		time.Sleep(25 * time.Millisecond)
 	}
 }
