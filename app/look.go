@@ -29,6 +29,7 @@ func (p *pull) read(ctx context.Context) (*github.PullRequest, time.Time, error)
 
 // look reads all that is on GitHub, in two round trips, and the stored state.
 func (p *pull) look(ctx context.Context) error {
+	defer p.timed(LookStage)()
 	p.policy, p.people = tiers.DefaultPolicy(), &people{pull: p, access: map[string]access{}, members: map[[2]string]bool{}}
 	g, first := errgroup.WithContext(ctx)
 	g.Go(func() (err error) { p.pr, p.lookedAt, err = p.read(first); return err })

@@ -84,6 +84,7 @@ func (p *pull) reconcile(ctx context.Context) error {
 
 // fetch loads a change. The caller closes the repository.
 func (r *run) fetch(ctx context.Context, from *github.Repository, req reviewer.Request) (*git.Repo, *reviewer.Case, error) {
+	defer r.timed(FetchStage)()
 	repo, err := git.Fetch(ctx, r.ScratchDir, git.Remote{URL: from.GetCloneURL(), Token: r.Token}, req.Base, req.Head, req.Trusted)
 	if err != nil {
 		return nil, nil, err
@@ -111,6 +112,7 @@ func (p *pull) repository() *github.Repository { return p.pr.GetBase().GetRepo()
 
 // review assesses the change and gives the verdict.
 func (p *pull) review(ctx context.Context) (report tiers.Report, err error) {
+	defer p.timed(AssessStage)()
 	inherited, err := p.inherit(ctx)
 	if err != nil {
 		return report, err

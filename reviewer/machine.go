@@ -72,7 +72,7 @@ func (r *review) checkNewPolicy(ctx context.Context) ([]tiers.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	next, err := ReadPolicy(ctx, head)
+	next, err := r.PolicyAfter(ctx, head)
 	if err == nil && r.Fault == nil {
 		paths := slices.DeleteFunc(slices.Clone(head.Paths()), r.Case.Rules.Guards)
 		r.Notes = append(r.Notes, tiers.PolicyNotes(r.Case.Policy, next, paths)...)

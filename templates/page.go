@@ -20,7 +20,9 @@ var (
 // fetches no font, style or image. Every string in it is shown as text.
 type Document struct {
 	Title, Subtitle string
-	Figures         []Figure
+	// Links lead to other pages, from under the title.
+	Links   []Datum
+	Figures []Figure
 	// Warnings stand above all else.
 	Warnings []string
 	Sections []Section
@@ -51,6 +53,8 @@ type Section struct {
 	Bars         *BarChart
 	Lines        *LineChart
 	Table        *Table
+	// Verbatim is a text whose lines and spacing are kept.
+	Verbatim string
 }
 
 // Table is rows under their headings.
@@ -63,7 +67,9 @@ type Table struct {
 type Datum struct {
 	Text string
 	// Link makes the text lead somewhere; a URL that could run code is disabled.
-	Link         string
+	Link string
+	// Post makes the text a button, which posts to this address.
+	Post         string
 	Code, Number bool
 	Tone         Tone
 }
@@ -79,7 +85,7 @@ func (t Table) Numeric(column int) bool {
 // pageTemplate is parsed on first use, since most commands write no page.
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"css": func() template.CSS { return template.CSS(pageCSS) }, "text": Visible,
+		"css": func() template.CSS { return template.CSS(pageCSS) }, "text": Visible, "lines": Lines,
 	}).Parse(pageHTML))
 })
 
