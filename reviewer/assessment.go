@@ -39,7 +39,7 @@ func (e *Engine) begin(c *Case, terms Terms, prior ledger.Ledger) *review {
 	switch {
 	case c.Fault != nil && !c.RepairsPolicy():
 		r.calls.hold = &tiers.Stop{
-			Reason: tiers.InvalidPolicy, Detail: "The policy on the default branch is invalid: " + tidy(c.Fault.Error(), 600),
+			Reason: tiers.InvalidPolicy, Detail: "The policy in force is invalid: " + tidy(c.Fault.Error(), 600),
 			Remedy: "Merge a pull request that changes only the policy; it passes on a maintainer's approval.",
 		}
 		r.Stops = append(r.Stops, *r.calls.hold)

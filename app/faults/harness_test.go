@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -194,7 +195,8 @@ func (h *harness) push(p *pull, faulty bool) {
 }
 
 // noteAsked fails a review of a head that already has a verdict, since a verdict
-// is published only once its answers are stored.
+// is published only once its answers are stored. An earlier blocker makes a head
+// fail even while it is unread, and that head is still owed its review.
 func (h *harness) noteAsked(mark string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -207,7 +209,7 @@ func (h *harness) noteAsked(mark string) {
 	}
 	s.asked++
 	for _, run := range s.pull.repo.CheckRuns(s.commit) {
-		if run.Name == app.GateName && (run.Conclusion == standin.Success || run.Conclusion == standin.Failure) {
+		if run.Name == app.GateName && (run.Conclusion == standin.Success || run.Conclusion == standin.Failure) && !strings.Contains(run.Summary, "1 unread") {
 			h.T.Errorf("%s was paid for again after its verdict", mark)
 		}
 	}

@@ -19,18 +19,27 @@ import (
 )
 
 type commands struct {
-	Demo     demoCmd     `cmd:"" help:"Run the whole loop on this machine, with no account."`
-	Serve    serveCmd    `cmd:"" help:"Run the webhook server and its workers."`
-	Review   reviewCmd   `cmd:"" help:"Review a local change."`
-	Explain  explainCmd  `cmd:"" help:"Show the tier, checklist, rules and checks of some paths."`
-	Validate validateCmd `cmd:"" help:"Check the policy and the rule files."`
+	Demo   demoCmd   `cmd:"" group:"Start" help:"Run the whole loop on this machine, with no account."`
+	Init   initCmd   `cmd:"" group:"Start" help:"Propose and write a policy for this repository."`
+	Setup  setupCmd  `cmd:"" group:"Start" help:"Register the GitHub App, and save its credentials."`
+	Doctor doctorCmd `cmd:"" group:"Start" help:"Test an installation, and say how to put it right."`
 
-	sweepCommands    `embed:""`
-	contractCommands `embed:""`
-	adoptCommands    `embed:""`
-	actionCommands   `embed:""`
-	evalCommands     `embed:""`
-	operatorCommands `embed:""`
+	Review reviewCmd `cmd:"" group:"On a change" help:"Review a local change."`
+	Verify verifyCmd `cmd:"" group:"On a change" help:"Run the environment steps and the commands of what is called done."`
+	Status statusCmd `cmd:"" group:"On a change" help:"Print a hand-over for whoever picks this branch up."`
+
+	Explain  explainCmd  `cmd:"" group:"On the policy" help:"Show the tier, checklist, rules and checks of some paths."`
+	Validate validateCmd `cmd:"" group:"On the policy" help:"Check the policy and the rule files."`
+	Backtest backtestCmd `cmd:"" group:"On the policy" help:"Try the policy on the last merged changes."`
+	Sweep    sweepCmd    `cmd:"" group:"On the policy" help:"Count the old violations in the whole tree, or fix them."`
+	Schema   schemaCmd   `cmd:"" group:"On the policy" help:"Print the policy's JSON Schema, for editors."`
+	Eval     evalCmd     `cmd:"" group:"On the policy" help:"Measure review quality on labelled cases."`
+
+	Serve  serveCmd  `cmd:"" group:"Run the gate" help:"Run the webhook server and its workers."`
+	Action actionCmd `cmd:"" group:"Run the gate" help:"Gate pull requests from a GitHub Actions workflow, with no server."`
+
+	Completion completionCmd `cmd:"" group:"Start" help:"Print the completion script for bash, zsh or fish."`
+	Complete   completeCmd   `cmd:"" name:"__complete" hidden:"" passthrough:""`
 
 	Version kong.VersionFlag `help:"Show the version."`
 }

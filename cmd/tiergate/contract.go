@@ -9,11 +9,6 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
-type contractCommands struct {
-	Verify verifyCmd `cmd:"" help:"Run the environment steps and the commands of what is called done."`
-	Status statusCmd `cmd:"" help:"Print a hand-over for whoever picks this branch up."`
-}
-
 // contractPolicy is the policy that the server would use. The work tree's
 // stands in where that one cannot be found, as in a shallow clone, or is broken,
 // so that the change which repairs it can be verified.

@@ -11,10 +11,6 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
-type evalCommands struct {
-	Eval evalCmd `cmd:"" help:"Measure review quality on labelled cases."`
-}
-
 type evalCmd struct {
 	Sources         []string          `arg:"" name:"cases" help:"A JSON list of cases, a txtar case, or a folder of txtar cases."`
 	Repo            map[string]string `mapsep:"none" placeholder:"NAME=DIR" help:"The local clone of a repository that cases name. May be repeated."`
