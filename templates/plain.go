@@ -52,7 +52,8 @@ func (s plainSource) block(n ast.Node) string {
 		_ = columns.Flush()
 		return b.String()
 	case *table.TableHeader, *table.TableRow:
-		return s.blocks(n, "\t")
+		row := s.blocks(n, "\t")
+		return row + strings.Repeat("\t", n.ChildCount()-1-strings.Count(row, "\t")) // a short row would end its columns
 	case *table.TableCell:
 		words := s.inline(n)
 		for _, icon := range cellIcons {

@@ -77,7 +77,7 @@ func generate(b *testing.B, size int) change {
 		after[path] = strings.Join(slices.Insert(functions, 20, function(), function(), function()), "")
 	}
 	repo := gittest.New(b)
-	c := change{"generated", repo.Dir, repo.Commit(before), repo.Commit(after)}
+	c := change{fmt.Sprint("generated ", size), repo.Dir, repo.Commit(before), repo.Commit(after)}
 	repo.Git("repack", "-adq") // as a host keeps it
 	return c
 }
