@@ -18,7 +18,17 @@ import (
 const mostInline = 20
 
 func (p *pull) comment(ctx context.Context, page templates.Page) error {
-	return errors.Join(p.postReview(ctx, page), p.markThreads(ctx, page), p.sendAnswers(ctx))
+	return errors.Join(p.unlessRefused(ctx, p.postReview(ctx, page)), p.unlessRefused(ctx, p.markThreads(ctx, page)), p.sendAnswers(ctx))
+}
+
+// unlessRefused drops the error of a write that GitHub will not take, as on a locked
+// conversation. The check has every finding, and must not fail for want of a copy.
+func (p *pull) unlessRefused(ctx context.Context, err error) error {
+	if !refused(err, http.StatusForbidden, http.StatusUnprocessableEntity) {
+		return err
+	}
+	p.Log.WarnContext(ctx, "GitHub refused a write", "error", err)
+	return nil
 }
 
 // postReview posts, in one review, the open findings that have never been posted.

@@ -53,6 +53,10 @@ func (r *run) pullsInto(ctx context.Context, branch, state string) ([]*github.Pu
 // branch is named in full, so that no tag can stand in for it.
 func (r *run) compare(ctx context.Context, branch, commit string) (*github.CommitsComparison, error) {
 	c, _, err := r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, "refs/heads/"+branch, commit, &github.ListOptions{PerPage: 100})
+	if refused(err, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout) {
+		// Only the first page carries the diff, which GitHub may give up on and we do not need.
+		c, _, err = r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, "refs/heads/"+branch, commit, &github.ListOptions{PerPage: 1, Page: 2})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("compare %.10s with %s: %w", commit, branch, err)
 	}

@@ -42,7 +42,7 @@ func (p *pull) publish(ctx context.Context, report tiers.Report) error {
 		err := errors.Join(p.gate.refresh(ctx), <-confirmed)
 		commented.Wait()
 		shown := p.state.Shown
-		if err == nil {
+		if err == nil && p.change != nil { // a halt shows nothing to decide on
 			err = p.noteShowing(ctx, report, readAt)
 		}
 		if err = errors.Join(err, p.save(ctx)); err != nil {
@@ -60,7 +60,7 @@ func (p *pull) publish(ctx context.Context, report tiers.Report) error {
 	if gateErr == nil && p.Observer != nil {
 		p.Observer.Published(Publication{Pull: p.pr, Check: p.checkName(), Report: report, Decisions: p.state.decisions(), AwaitsClick: len(page.Awaiting) > 0})
 	}
-	if err := errors.Join(gateErr, commentErr, matrixErr); err != nil {
+	if err := errors.Join(gateErr, commentErr, p.unlessRefused(ctx, matrixErr)); err != nil {
 		return err
 	}
 	p.Log.InfoContext(ctx, "reviewed", "head", p.head, "verdict", report.Verdict, "files", len(report.Files), "blockers", len(report.Blockers()))

@@ -56,6 +56,9 @@ func (p *pull) reconcile(ctx context.Context) error {
 		})
 	}
 
+	if err := p.watchRoots(ctx); err != nil {
+		return err
+	}
 	// A result for other inputs is withdrawn before anything that could fail or take time.
 	if err := p.withdrawStale(ctx); err != nil {
 		return err

@@ -39,14 +39,17 @@ func (p *pull) keepFiles(ctx context.Context, change string, files []tiers.File)
 func (p *pull) seenBy(ctx context.Context, m message) (*Showing, []seenFile, error) {
 	present := p.change.Patches()
 	change := tiers.ChangeDigest(present)
+	// A review may come before any result. Its commit then tells what was seen only
+	// if the base is known not to have changed since.
+	early := m.commit != "" && !m.at.Before(p.state.BaseSince)
 	var seen *Showing
 	for _, s := range p.state.Shown {
-		if m.commit == "" && !s.At.After(m.at) || m.commit == s.Head && (seen == nil || !s.At.After(m.at)) {
+		if (m.commit == "" || m.commit == s.Head) && (!s.At.After(m.at) || early && seen == nil) {
 			seen = &s
 		}
 	}
 	switch {
-	case seen == nil && m.commit == p.head:
+	case seen == nil && early && m.commit == p.head:
 		return &Showing{Head: p.head, Change: change}, seenFiles(present), nil
 	case seen == nil:
 		return nil, nil, nil

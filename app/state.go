@@ -31,6 +31,10 @@ type State struct {
 	Head  string    `json:"head,omitempty"`
 	Since time.Time `json:"since,omitzero"`
 
+	// Base is the base branch, and BaseSince when it was first seen, by GitHub's clock.
+	Base      string    `json:"base,omitempty"`
+	BaseSince time.Time `json:"base_since,omitzero"`
+
 	Ledger  ledger.Ledger `json:"ledger"`
 	Rulings []Ruling      `json:"rulings,omitempty"`
 	Shown   []Showing     `json:"shown,omitempty"`

@@ -112,8 +112,11 @@ func (p *pull) leave(ctx context.Context, g *gate) error {
 }
 
 func (p *pull) leaveOldHead(ctx context.Context) error {
+	if base := p.pr.GetBase().GetRef(); p.state.Base != base {
+		p.state.Base, p.state.BaseSince = base, p.lookedAt
+	}
 	if p.state.Head == p.head {
-		return nil
+		return p.save(ctx)
 	}
 	if p.state.Head != "" {
 		old := p.gateOn(p.state.Head)

@@ -89,7 +89,9 @@ func (r *review) recall(ctx context.Context, prior ledger.Ledger) error {
 	for key, patch := range stored {
 		patches[key[len(patchPrefix):]] = patch
 	}
-	r.ledger = ledger.Revise(prior, r.sources, patches)
+	r.ledger = ledger.Revise(prior, r.sources, patches, ledger.Standard{Blocks: r.blocks, Shown: func(path string) bool {
+		return !r.byPath[path].private && r.byPath[path].Coverage != tiers.Excluded
+	}})
 	return err
 }
 

@@ -37,11 +37,14 @@ func (r *review) batches(unread []*file) []batch {
 		deltas[f] = r.changeSince(f, f.since)
 		changed += len(deltas[f].Edits)
 	}
-	context := 3
-	if changed <= 12 {
+	context := 2
+	switch {
+	case changed <= 12:
 		context = 10
-	} else if changed <= 60 {
+	case changed <= 60:
 		context = 5
+	case changed <= 300:
+		context = 3
 	}
 
 	budget := r.calls.engine.codeBudget()

@@ -105,7 +105,7 @@ func (r *review) run(ctx context.Context, prior ledger.Ledger) error {
 	if err := r.recall(ctx, prior); err != nil {
 		return err
 	}
-	r.ledger.Follow(r.blocks)
+	r.ledger.Follow()
 	unread, err := r.reuseAnswers(ctx)
 	if err != nil {
 		return err

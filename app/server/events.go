@@ -69,7 +69,10 @@ type payload struct {
 	SHA, Context    string // of a status
 	Ref             string // of a push
 	Forced, Deleted bool
-	Commits         []struct{ Added, Modified, Removed []string }
+	Commits         []struct {
+		ID                       string
+		Added, Modified, Removed []string
+	}
 
 	Added   []selected `json:"repositories_added"`
 	Removed []selected `json:"repositories_removed"`
@@ -168,7 +171,14 @@ func readStatus(ctx context.Context, s *Server, p payload) ([]queue.Event, error
 }
 
 func (s *Server) watchers(ctx context.Context, p payload, commit string, run tiers.CIRun) ([]queue.Event, error) {
-	pulls, err := app.Watchers(ctx, store.Of(s.Queue.Redis, p.job(app.PullJob), nil), commit, run)
+	return p.pullEvents(app.Watchers(ctx, s.storeOf(p), commit, run))
+}
+
+func (s *Server) storeOf(p payload) *store.Store {
+	return store.Of(s.Queue.Redis, p.job(app.PullJob), nil)
+}
+
+func (p payload) pullEvents(pulls []int, err error) ([]queue.Event, error) {
 	events := make([]queue.Event, len(pulls))
 	for i, number := range pulls {
 		events[i].Job = p.pullJob(number)
@@ -194,24 +204,26 @@ func readMergeGroup(_ context.Context, _ *Server, p payload) ([]queue.Event, err
 // readPush wakes the pull requests whose policy or merge base a push may have
 // changed, since GitHub tells them nothing.
 func readPush(ctx context.Context, s *Server, p payload) ([]queue.Event, error) {
-	const listed = 2048 // a push lists no more commits than this
+	const many = 200 // past this, waking all is cheaper than asking about each commit
 	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
-	e := queue.Event{Job: p.job(app.BranchJob)}
 	if !isBranch || p.Deleted {
 		return nil, nil
 	}
+	e, all := queue.Event{Job: p.job(app.BranchJob)}, p.Forced || len(p.Commits) > many
+	commits := make([]string, len(p.Commits))
+	policy := len(p.Commits) == 0
+	for i, c := range p.Commits {
+		commits[i], policy = c.ID, policy || slices.ContainsFunc(slices.Concat(c.Added, c.Modified, c.Removed), tiers.IsPolicy)
+	}
 	if branch != p.Repository.DefaultBranch {
 		e.Job.Branch = branch
-		return when(p.Forced, e)
-	}
-	wanted := p.Forced || len(p.Commits) == 0 || len(p.Commits) >= listed
-	for _, c := range p.Commits {
-		wanted = wanted || slices.ContainsFunc(slices.Concat(c.Added, c.Modified, c.Removed), tiers.IsPolicy)
-	}
-	if wanted && strings.EqualFold(p.Repository.Name, app.DefaultsRepo) {
+	} else if all = all || policy; all && strings.EqualFold(p.Repository.Name, app.DefaultsRepo) {
 		return s.defaultChanged(ctx, p)
 	}
-	return when(wanted, e)
+	if all {
+		return []queue.Event{e}, nil
+	}
+	return p.pullEvents(app.Overtaken(ctx, s.storeOf(p), branch, commits))
 }
 
 // defaultChanged wakes the open pull requests of a whole installation.

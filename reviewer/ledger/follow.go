@@ -10,7 +10,7 @@ import (
 // Follow moves the model's findings to where their code now is, and reopens any
 // whose fix was undone. A finding whose code was edited stays open if it blocks,
 // since only a re-examination may clear a blocker; otherwise it counts as fixed.
-func (r *Revision) Follow(blocks func(tiers.Finding) bool) {
+func (r *Revision) Follow() {
 	for _, e := range r.Entries {
 		if e.Source != tiers.FromModel {
 			continue
@@ -28,7 +28,7 @@ func (r *Revision) Follow(blocks func(tiers.Finding) bool) {
 			e.Status, e.Proof = tiers.Fixed, &Proof{Path: e.Path}
 		default:
 			r.edited(e, s)
-			if e.Original != "" && !blocks(e.Finding) {
+			if e.Original != "" && !r.standard.Blocks(e.Finding) {
 				e.Status, e.Proof = tiers.Fixed, r.Prove(s, e.Original, e.Removed)
 			}
 		}
@@ -73,15 +73,25 @@ func touching(starts []int, quote string, edits []git.Edit, old bool) []int {
 	return slices.DeleteFunc(starts, func(at int) bool { return !git.Touches(edits, old, spanAt(at, quote)) })
 }
 
-// moved places e among the lines that the latest push added, in any file.
+// moved places e among the lines that the latest push added, in any file. A
+// pasted copy must not draw a finding away from code that was only edited, nor a
+// blocker to where it would not block or could never be re-examined.
 func (r *Revision) moved(e *Entry) bool {
 	const distinctive = 16 // a shorter quote, such as "return nil", is in every file
 	if e.Removed || e.Original == "" {
 		return false
 	}
+	own := r.byPath[e.Path]
+	if now, ok := r.replacement(e, own); ok {
+		if text := Quote(now.Of(own.Whole().After)); similar(text, e.Quote) && len(occurrences(keysOf(text), e.Original)) == 0 {
+			return false
+		}
+	}
 	for _, s := range r.sources {
-		seen := r.Files[s.Path].Seen
-		if seen == s.Patch || s.Path != e.Path && len(Squeeze(e.Original)) < distinctive {
+		seen, there := r.Files[s.Path].Seen, e.Finding
+		there.Path = s.Path
+		lost := !r.standard.Shown(s.Path) || own != nil && r.standard.Blocks(e.Finding) && !r.standard.Blocks(there)
+		if seen == s.Patch || s != own && (lost || len(Squeeze(e.Original)) < distinctive) {
 			continue
 		}
 		delta, _ := r.Since(s, seen)
@@ -98,16 +108,24 @@ func (r *Revision) moved(e *Entry) bool {
 
 // edited places e on whatever replaced its lines.
 func (r *Revision) edited(e *Entry, s *Source) {
-	const widest = 30
 	e.Suggestion = nil
-	delta, exact := r.Since(s, r.Files[s.Path].Seen)
-	if was, ok := r.spanIn(delta.Before, e); ok && exact && !e.Removed {
-		if now := through(delta.Edits, was); now.Len() > 0 && now.Len() <= widest {
-			s.Place(&e.Finding, now)
-			return
-		}
+	if now, ok := r.replacement(e, s); ok {
+		s.Place(&e.Finding, now)
+	} else {
+		s.Unplace(&e.Finding)
 	}
-	s.Unplace(&e.Finding)
+}
+
+// replacement is the few lines of s that stand where e's did, if there are any.
+func (r *Revision) replacement(e *Entry, s *Source) (git.Span, bool) {
+	const widest = 30
+	if s == nil || e.Removed {
+		return git.Span{}, false
+	}
+	delta, exact := r.Since(s, r.Files[s.Path].Seen)
+	was, ok := r.spanIn(delta.Before, e)
+	now := through(delta.Edits, was)
+	return now, ok && exact && now.Len() > 0 && now.Len() <= widest
 }
 
 // through maps a span of old lines to the new lines that stand in its place.

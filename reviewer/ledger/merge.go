@@ -35,7 +35,7 @@ func (r *Revision) Merge(s *Source, found []Entry) (again []*Entry) {
 		}
 		onFresh := isFresh(e.Finding, fresh)
 		if at := slices.IndexFunc(known, func(k *Entry) bool { return same(k, &e, onFresh && !isFresh(k.Finding, fresh)) }); at >= 0 {
-			known[at].absorb(e)
+			r.absorb(s, known[at], e)
 			again = append(again, known[at])
 		} else if onFresh || e.Severity != tiers.Minor {
 			r.add(&e)
@@ -70,26 +70,34 @@ func same(known, found *Entry, apart bool) bool {
 }
 
 // absorb folds a repeat into e. What the repeat adds is kept in the detail, so
-// that if it is really a second fault, that too must be fixed.
-func (e *Entry) absorb(repeat Entry) {
+// that if it is really a second fault, that too must be fixed. Of the two weights
+// the heavier counts, and blocking is heavier than any severity.
+func (r *Revision) absorb(s *Source, e *Entry, repeat Entry) {
 	const longest = 3000
 	if !similar(e.Title, repeat.Title) && !strings.Contains(e.Detail, repeat.Detail) && len(e.Detail) < longest {
 		e.Detail += " Also reported here: " + repeat.Detail
 	}
-	if repeat.Severity.Rank() > e.Severity.Rank() {
+	blocked, blocks := r.standard.Blocks(e.Finding), r.standard.Blocks(repeat.Finding)
+	if blocks && !blocked || blocks == blocked && repeat.Severity.Rank() > e.Severity.Rank() {
 		e.Severity, e.Dimension = repeat.Severity, repeat.Dimension
 	}
 	if repeat.Line > 0 {
 		e.Original = repeat.Original // taking away the text that it was first raised on no longer fixes it
 	}
+	if e.Status == tiers.Fixed || e.Line == 0 {
+		e.Line, e.EndLine, e.Removed, e.Suggestion = repeat.Line, repeat.EndLine, repeat.Removed, repeat.Suggestion
+	}
 	if e.Status == tiers.Fixed {
 		e.Status, e.Proof, e.OpenOn, e.Patch = tiers.Open, nil, repeat.OpenOn, repeat.Patch
-		e.Line, e.EndLine, e.Removed, e.InDiff = repeat.Line, repeat.EndLine, repeat.Removed, repeat.InDiff
-		e.Quote, e.Code, e.Suggestion = repeat.Quote, repeat.Code, repeat.Suggestion
+	}
+	if e.Line > 0 {
+		s.Place(&e.Finding, Span(e.Finding))
+	} else {
+		s.Unplace(&e.Finding)
 	}
 }
 
-// similar reports whether two titles share at least half their words.
+// similar reports whether two texts share at least half their words.
 func similar(a, b string) bool {
 	words := func(title string) []string {
 		all := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

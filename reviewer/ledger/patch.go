@@ -80,8 +80,10 @@ func digestOf(f *git.File) string {
 	return tiers.Digest(parts...)
 }
 
-// apply lays the patch over old. It fails where an edit has lost its place.
-func (p Patch) apply(old []string) ([]string, bool) {
+// apply lays the patch over old, and fails where an edit has lost its place. The
+// lines that stay come from masked: once part of a secret is masked, the rest of
+// it could no longer be recognised.
+func (p Patch) apply(old, masked []string) ([]string, bool) {
 	places := make(map[string][]int, len(old))
 	for i, line := range old {
 		digest := tiers.Digest(line)
@@ -94,10 +96,10 @@ func (p Patch) apply(old []string) ([]string, bool) {
 		if !ok {
 			return nil, false
 		}
-		result = append(append(result, old[done:at]...), e.Added...)
+		result = append(append(result, masked[done:at]...), e.Added...)
 		done = at + e.Removes
 	}
-	return append(result, old[done:]...), true
+	return append(result, masked[done:]...), true
 }
 
 // find prefers a place on which both anchors agree, then one that either gives.

@@ -23,7 +23,7 @@ var repetitive = rapid.SliceOfN(rapid.SampledFrom([]string{"", "}", "x", "y", "r
 func TestAPatchRebuildsItsFile(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := repetitive.Draw(t, "before"), repetitive.Draw(t, "after")
-		if got, ok := patchOf(changed(before, after), after).apply(before); !ok || !slices.Equal(got, after) {
+		if got, ok := patchOf(changed(before, after), after).apply(before, before); !ok || !slices.Equal(got, after) {
 			t.Fatalf("rebuilt %q (%v), want %q", got, ok, after)
 		}
 	})

@@ -15,14 +15,15 @@ type Revision struct {
 	// Left has the records of the files that are no longer part of the change.
 	Left map[string]File
 
-	prior   Ledger
-	sources []*Source
-	byPath  map[string]*Source
-	patches map[string]Patch
-	deltas  map[[2]string]*Delta
-	keyed   map[*string][]string
-	taken   map[string]bool
-	minted  map[string]int
+	standard Standard
+	prior    Ledger
+	sources  []*Source
+	byPath   map[string]*Source
+	patches  map[string]Patch
+	deltas   map[[2]string]*Delta
+	keyed    map[*string][]string
+	taken    map[string]bool
+	minted   map[string]int
 }
 
 // Needs lists the stored patches that Revise can use.
@@ -38,11 +39,20 @@ func (l Ledger) Needs(sources []*Source) []string {
 	return slices.Sorted(maps.Keys(needed))
 }
 
+// Standard is what a revision must know of the policy.
+type Standard struct {
+	// Blocks reports whether a finding, while open, stops the merge.
+	Blocks func(tiers.Finding) bool
+	// Shown reports whether the model may see a changed file.
+	Shown func(path string) bool
+}
+
 // Revise starts a revision of prior, which it does not change. A patch that is
 // missing from patches only makes the revision coarser.
-func Revise(prior Ledger, sources []*Source, patches map[string]Patch) *Revision {
+func Revise(prior Ledger, sources []*Source, patches map[string]Patch, standard Standard) *Revision {
 	r := &Revision{
-		Files: make(map[string]File, len(sources)), Left: maps.Clone(prior.Files), prior: prior, sources: sources,
+		standard: standard,
+		Files:    make(map[string]File, len(sources)), Left: maps.Clone(prior.Files), prior: prior, sources: sources,
 		byPath: make(map[string]*Source, len(sources)), patches: patches, deltas: map[[2]string]*Delta{}, keyed: map[*string][]string{},
 	}
 	for _, s := range sources {

@@ -49,7 +49,7 @@ func (s *Source) since(earlier Patch) (Delta, bool) {
 	if earlier.Shape != shape(s.File) {
 		return Delta{}, false
 	}
-	before, ok := earlier.apply(s.Old.Lines)
+	before, ok := earlier.apply(s.Old.Lines, s.Whole().Before)
 	if !ok {
 		return Delta{}, false
 	}
@@ -63,7 +63,7 @@ func (s *Source) Place(f *tiers.Finding, at git.Span) {
 	if f.Removed {
 		raw = s.Old.Lines
 	}
-	code := []string{f.Topic()}
+	code := []string{claim(f)}
 	for _, line := range at.Of(raw) {
 		code = append(code, strings.TrimSpace(line))
 	}
@@ -74,7 +74,16 @@ func (s *Source) Place(f *tiers.Finding, at git.Span) {
 // Unplace leaves a finding about the file as a whole.
 func (s *Source) Unplace(f *tiers.Finding) {
 	f.Path, f.Line, f.EndLine, f.InDiff, f.Suggestion = s.Path, 0, 0, false, nil
-	f.Code = tiers.Digest(f.Topic(), s.Patch)
+	f.Code = tiers.Digest(claim(f), s.Patch)
+}
+
+// claim is what a finding says of its code. A model's severity is part of that,
+// so that a waiver does not cover a graver fault found later on the same lines.
+func claim(f *tiers.Finding) string {
+	if f.Source == tiers.FromModel {
+		return f.Topic() + " " + string(f.Severity)
+	}
+	return f.Topic()
 }
 
 // Span is the lines that a placed finding is on.
