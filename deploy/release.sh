@@ -42,7 +42,7 @@ package() {
   mkdir "$stage/$name"
   CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go -C "$root" build -trimpath -ldflags "-s -w -X main.release=$version" -o "$stage/$name/" ./cmd/tiergate
   cp -R "$root/LICENSE" "$root/app.yml" "$root/docs" "$stage/$name/"
-  find "$root" -maxdepth 1 -name '*.md' -exec cp {} "$stage/$name/" \;
+  cp "$root/README.md" "$root/CHANGELOG.md" "$stage/$name/"
   if [[ $1 == windows ]]; then
     archives+=("$name.zip")
     (cd "$stage" && zip -qrX "$out/$name.zip" "$name")

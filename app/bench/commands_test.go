@@ -45,7 +45,7 @@ func BenchmarkCommands(b *testing.B) {
 			{"status", nil, []string{"status"}},
 			{"verify", nil, []string{"verify"}},
 			{"sweep", nil, []string{"sweep", "--policy", policy}},
-			{"backtest", nil, []string{"backtest", "--policy", policy}},
+			{"backtest", nil, []string{"backtest", "--base", "change", "--policy", policy}},
 			{"init --dry-run", nil, []string{"init", "--dry-run"}},
 		} {
 			times := make([]time.Duration, 5)

@@ -1,23 +1,23 @@
 package server
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
+	"github.com/goccy/go-json"
 	"github.com/google/go-github/v66/github"
 
 	"github.com/tiergate/tiergate/app/queue"
 )
 
-// maxPayload is the most that GitHub sends.
-const maxPayload = 25 << 20
+// maxPayload is the most that GitHub sends, and usualPayload more than it mostly does.
+const maxPayload, usualPayload = 25 << 20, 64 << 10
 
 // storeTimeout leaves time to answer before GitHub hangs up.
 const storeTimeout = 4 * time.Second
@@ -31,7 +31,10 @@ func (s *Server) receive(c *gin.Context) {
 		c.String(http.StatusUnauthorized, "no SHA-256 signature\n")
 		return
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.Writer, c.Request.Body, maxPayload))
+	// Until the signature is checked, the stated length is believed only so far.
+	received := bytes.NewBuffer(make([]byte, 0, min(max(c.Request.ContentLength, 0), usualPayload)+bytes.MinRead))
+	_, err := received.ReadFrom(http.MaxBytesReader(c.Writer, c.Request.Body, maxPayload))
+	body := received.Bytes()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		c.String(http.StatusRequestEntityTooLarge, "the payload is over %d MiB\n", maxPayload>>20)
 		return

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"time"
 
 	"github.com/tiergate/tiergate/app"
@@ -59,6 +60,10 @@ func (c serveCmd) Run(ctx context.Context) error {
 	defer redis.Close()
 	if c.Role != server.WebhookRole && engine.Finder == nil {
 		slog.Warn("TIERGATE_MODEL is not set, so a pull request that needs a model review will be incomplete")
+	}
+	if c.Role != server.WebhookRole && os.Getenv("GOGC") == "" {
+		// A worker's heap is mostly a change's text, which is cheap to collect around and costly to double.
+		debug.SetGCPercent(50)
 	}
 	listener, err := net.Listen("tcp", c.Listen)
 	if err != nil {

@@ -2,6 +2,7 @@ package git
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
@@ -100,4 +101,19 @@ func Compare(before, after []string) []Edit {
 		edits = append(edits, Edit{Span{d.Start, d.End}, Span{d.ReplStart, d.ReplEnd}})
 	}
 	return edits
+}
+
+// shareLines lets go of the old side's text, nearly all of which the new side has too.
+func (f *File) shareLines() {
+	shift, next := 0, 0
+	for i, line := range f.Old.Lines {
+		for ; next < len(f.Edits) && f.Edits[next].Old.End <= i; next++ {
+			shift = f.Edits[next].New.End - f.Edits[next].Old.End
+		}
+		if at := i + shift; at < len(f.New.Lines) && f.New.Lines[at] == line {
+			f.Old.Lines[i] = f.New.Lines[at]
+		} else {
+			f.Old.Lines[i] = strings.Clone(line)
+		}
+	}
 }

@@ -56,6 +56,7 @@ func (r *Repo) Diff(ctx context.Context, base, head string) (*Change, error) {
 	}
 	for _, f := range files {
 		f.setEdits(patches)
+		f.shareLines()
 	}
 	slices.SortFunc(files, func(a, b *File) int { return cmp.Compare(a.Path, b.Path) })
 	return &Change{Base: base, Head: head, Files: files}, nil
