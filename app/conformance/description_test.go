@@ -86,11 +86,11 @@ func (d description) load(templates []string, partial bool) (*openapi3.T, error)
 	return openapi3.NewLoader().LoadFromData(data)
 }
 
-// route finds the most literal template for a path. A last {ref} or {basehead} may hold slashes.
+// route finds the most literal template for a path. A last {ref}, {basehead} or {path} may hold slashes.
 func (d description) route(escapedPath string) (best string, values map[string]string) {
 	for template := range d.Paths {
 		names, most := strings.Split(template, "/"), -1
-		if strings.Contains(template, "/git/") && strings.HasSuffix(template, "{ref}") || strings.HasSuffix(template, "{basehead}") {
+		if strings.Contains(template, "/git/") && strings.HasSuffix(template, "{ref}") || strings.HasSuffix(template, "{basehead}") || strings.HasSuffix(template, "/contents/{path}") {
 			most = len(names)
 		}
 		segments, found := strings.SplitN(escapedPath, "/", most), map[string]string{}

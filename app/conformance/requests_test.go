@@ -13,10 +13,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-github/v66/github"
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/validator"
 
+	"github.com/tiergate/tiergate/app/auth"
 	"github.com/tiergate/tiergate/app/scenario"
 	"github.com/tiergate/tiergate/app/standin"
 )
@@ -29,7 +31,7 @@ type exchange struct {
 }
 
 // record replaces the world's server with one whose API calls pass through a proxy.
-func record(w *scenario.World) (exchanges func() []exchange) {
+func record(w *scenario.World) (api string, exchanges func() []exchange) {
 	target, err := url.Parse(w.GitHub.APIURL())
 	w.Check(err)
 	var mu sync.Mutex
@@ -52,14 +54,19 @@ func record(w *scenario.World) (exchanges func() []exchange) {
 		_, _ = out.Write(reply.Body.Bytes())
 	}))
 	w.T.Cleanup(proxy.Close)
-	w.Server.Kill()
-	w.Server = w.Serve("GITHUB_API_URL=" + proxy.URL)
-	w.GitHub.SetWebhook(w.Server.URL + "/webhook")
-	return func() []exchange {
+	w.Env = append(w.Env, "GITHUB_API_URL="+proxy.URL)
+	restart(w)
+	return proxy.URL, func() []exchange {
 		mu.Lock()
 		defer mu.Unlock()
 		return slices.Clone(seen)
 	}
+}
+
+func restart(w *scenario.World, env ...string) {
+	w.Server.Kill()
+	w.Server = w.Serve(env...)
+	w.GitHub.SetWebhook(w.Server.URL + "/webhook")
 }
 
 func second[T any](_ T, err error) error { return err }
@@ -90,13 +97,40 @@ func everyKindOfRequest(w *scenario.World) {
 	pull.Did(second(repo.Enqueue("lead", pull.Pull)))
 }
 
+// everyKindOfUpkeep has the routines, a default policy and doctor make their
+// requests, and makes the two of setup, whose page needs a browser.
+func everyKindOfUpkeep(w *scenario.World, api string) {
+	w.RepoFrom(standin.RepoSpec{Name: ".github", Files: scenario.Files{scenario.Policy: "mode: enforce\n"}}).Land(scenario.Files{scenario.Policy: "solo: false\n"})
+	w.Repo(nil).Propose(scenario.Files{"a.py": "a()\n"})
+	indebted := w.Repo(scenario.Files{scenario.Policy: "checks: [{id: no-print, forbid: 'print', fix: log}]\nsweep: {fix_prs: 1}\n", "a.py": "print(a)\n"})
+	indebted.Require(standin.Requirement{Branch: "main", Check: "tiergate", Classic: true})
+	restart(w, "TIERGATE_SWEEP=1s", "TIERGATE_PATROL=1s")
+	w.Eventually("a fix is proposed", func() bool { return len(indebted.Issues()) > 0 && len(indebted.Pulls()) > 0 })
+	indebted.Land(scenario.Files{"b.py": "print(b)\n"})
+	w.Check(w.Redis.Client.FlushAll(w.T.Context()).Err()) // so that a sweep is due again
+	w.Eventually("the issue is brought up to date", func() bool { return strings.Contains(indebted.Issues()[0].Body, "2 violations") })
+	scenario.Run(w.T, w.T.TempDir(), w.Env, "doctor")
+	scenario.Run(w.T, w.T.TempDir(), w.Env, "doctor", indebted.FullName())
+
+	registered := w.GitHub.App()
+	credentials, err := auth.New(api, registered.ID, registered.PrivateKey)
+	w.Check(err)
+	apps, ctx := credentials.AsApp().Apps, w.T.Context()
+	_, _, err = apps.UpdateHookConfig(ctx, &github.HookConfig{Secret: &registered.WebhookSecret})
+	w.Check(err)
+	_, _, _ = apps.CompleteAppManifest(ctx, "stale") // the refusal is judged too
+	_, _, err = apps.GetInstallation(ctx, indebted.InstallationID())
+	w.Check(err)
+}
+
 func TestRequestsAndRepliesFitGitHubsDescriptions(t *testing.T) {
 	t.Parallel()
 	var rest description
 	check(t, json.Unmarshal(octokit(t, "openapi/generated/api.github.com.json"), &rest))
-	w := scenario.Start(t, scenario.Options{GitHub: standin.Options{Permissions: map[string]string{"contents": "write"}}})
-	exchanges := record(w)
+	w := scenario.Start(t, scenario.Options{GitHub: standin.Options{Permissions: map[string]string{"contents": "write", "issues": "write"}}})
+	api, exchanges := record(w)
 	everyKindOfRequest(w)
+	everyKindOfUpkeep(w, api)
 
 	var calls, queries []exchange
 	for _, x := range exchanges() {
@@ -117,6 +151,9 @@ func TestRequestsAndRepliesFitGitHubsDescriptions(t *testing.T) {
 		pulls/get pulls/list pulls/update pulls/create-review pulls/list-reviews pulls/list-review-comments
 		pulls/create-reply-for-review-comment pulls/update-review-comment teams/get-membership-for-user-in-org
 		repos/compare-commits-with-basehead repos/get-collaborator-permission-level repos/list-commit-statuses-for-ref
+		apps/list-installations apps/get-installation apps/get-repo-installation apps/list-repos-accessible-to-installation
+		apps/get-webhook-config-for-app apps/update-webhook-config-for-app apps/list-webhook-deliveries apps/create-from-manifest
+		repos/get repos/get-content repos/get-branch repos/get-branch-rules issues/list-for-repo issues/create issues/update pulls/create
 		node repository resolveReviewThread unresolveReviewThread`) {
 		if !slices.Contains(made, want) {
 			t.Errorf("the story no longer leads to %s", want)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
@@ -88,8 +89,7 @@ func (s stage) verdict(ctx context.Context, pull *standin.Pull) (standin.CheckRu
 		if err := s.github.Wait(ctx); err != nil {
 			return standin.CheckRun{}, err
 		}
-		// A script holds up the embedded Redis, so asking all the time would starve the review.
-		if pull.Gate(app.GateName).Status == standin.Completed {
+		if pull.Gate(app.GateName).Status == standin.Completed && strings.Contains(pull.Body(), pull.Head()) {
 			depth, err := s.queue.Depth(ctx)
 			if run := pull.Gate(app.GateName); err != nil || depth.Active == 0 && run.Status == standin.Completed {
 				return run, err

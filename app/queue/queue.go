@@ -25,6 +25,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -122,7 +123,7 @@ func (q *Queue) add(ctx context.Context, e Event) error {
 // worker has gone silent comes first; after that, repositories take turns.
 func (q *Queue) Next(ctx context.Context) (*Lease, error) {
 	const wait = 200 * time.Millisecond
-	if err := q.step(ctx, "promote", "").Err(); err != nil {
+	if err := q.promote(ctx); err != nil {
 		return nil, fmt.Errorf("release the delayed jobs: %w", err)
 	}
 	entries, err := q.abandoned(ctx)
@@ -174,6 +175,15 @@ func (q *Queue) Remove(ctx context.Context, match func(app.Job) bool) error {
 	return keys.Err()
 }
 
+// promote looks before it runs the script, which an idle worker would otherwise
+// do five times a second.
+func (q *Queue) promote(ctx context.Context) error {
+	if delayed, err := q.Redis.ZCard(ctx, prefix+"due").Result(); err != nil || delayed == 0 {
+		return err
+	}
+	return q.step(ctx, "promote", "").Err()
+}
+
 // Depth counts the jobs by state.
 type Depth struct {
 	// Active jobs are waiting or running.
@@ -182,9 +192,11 @@ type Depth struct {
 
 // Depth counts the jobs.
 func (q *Queue) Depth(ctx context.Context) (Depth, error) {
-	n, err := q.step(ctx, "depth", "").Int64Slice()
-	if err != nil {
+	pipe := q.Redis.Pipeline()
+	expired := strconv.FormatInt(time.Now().AddDate(0, 0, -7).UnixMilli(), 10)
+	active, delayed, parked := pipe.XLen(ctx, stream), pipe.ZCard(ctx, prefix+"due"), pipe.ZCount(ctx, prefix+"parked", expired, "+inf")
+	if _, err := pipe.Exec(ctx); err != nil {
 		return Depth{}, fmt.Errorf("count the jobs: %w", err)
 	}
-	return Depth{int(n[0]), int(n[1]), int(n[2])}, nil
+	return Depth{int(active.Val()), int(delayed.Val()), int(parked.Val())}, nil
 }

@@ -201,7 +201,8 @@ function steps.write(token, id, urgent, perMinute, perHour)
     return false
   end
   local limits = {}
-  for window, limit in pairs({[minute] = tonumber(perMinute), [hour] = tonumber(perHour)}) do
+  -- The windows are keyed as text: the embedded Redis would fill an array up to a number.
+  for window, limit in pairs({[tostring(minute)] = tonumber(perMinute), [tostring(hour)] = tonumber(perHour)}) do
     limits[window] = limit > 0 and limit or nil
   end
   if next(limits) == nil then
@@ -281,10 +282,6 @@ function steps.age()
     oldest = math.min(oldest, tonumber(first and redis.call('HGET', prefix .. 'job:' .. first, 'ready') or now))
   end
   return now - oldest
-end
-
-function steps.depth()
-  return {redis.call('XLEN', stream), redis.call('ZCARD', due), redis.call('ZCOUNT', parked, now - week * 1000, '+inf')}
 end
 
 return steps[step](unpack(ARGV, 3))
