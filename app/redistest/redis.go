@@ -3,6 +3,7 @@
 package redistest
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -36,6 +37,13 @@ func Start(t testing.TB) *Redis {
 	}
 	r := &Redis{t: t, embedded: miniredis.RunT(t)}
 	r.connect(r.embedded.Addr())
+	// The embedded server expires keys only when it is told that time has passed.
+	go func() {
+		const step = 50 * time.Millisecond
+		for tick := time.Tick(step); t.Context().Err() == nil; <-tick {
+			r.embedded.FastForward(step)
+		}
+	}()
 	return r
 }
 
@@ -122,6 +130,10 @@ func (r *Redis) Restart() {
 
 func (r *Redis) restart() error {
 	if r.embedded != nil {
+		// Closing cancels the context that blocking reads wait on, and restarting does not renew it.
+		r.embedded.Lock()
+		r.embedded.Ctx, r.embedded.CtxCancel = context.WithCancel(context.Background())
+		r.embedded.Unlock()
 		return r.embedded.Restart()
 	}
 	r.process = exec.Command("redis-server", slices.Clone(r.args)...)
