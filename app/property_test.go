@@ -100,6 +100,9 @@ func (h *history) step() {
 	h.down = h.rand.IntN(6) == 0
 	h.mu.Unlock()
 	seen, seenAt, wasRed := h.added(), h.at(), !h.pull.Check().Passes()
+	if strings.Contains(h.pull.Check().Summary, "`release.py:1`") {
+		seen = append(seen, h.lines("release", "release.py")...) // a rebase copied it in, though the base has it too
+	}
 
 	h.w.GitHub.Hold()
 	for range 1 + h.rand.IntN(3) {
