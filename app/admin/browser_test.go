@@ -1,41 +1,22 @@
 package admin_test
 
 import (
-	"context"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
-)
 
-func browser(t *testing.T) context.Context {
-	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("TIERGATE_TEST_TOOLS") == "required" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(1200, 800), chromedp.StartTimeout(2*time.Minute),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, expire := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(expire)
-	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(quit)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	return ctx
-}
+	"github.com/tiergate/tiergate/app/browsertest"
+)
 
 // With -artifacts, this leaves a light and a dark screenshot of each page.
 func TestTheDashboardInABrowser(t *testing.T) {
 	t.Parallel()
-	ctx, w := browser(t), start(t)
+	ctx, w := browsertest.Start(t, 1200, 800), start(t)
 	w.fill(90, 4)
 	w.park(job(1, 89))
 	server := httptest.NewServer(w.Handler())

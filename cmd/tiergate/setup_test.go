@@ -2,50 +2,28 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/tiergate/tiergate/app"
+	"github.com/tiergate/tiergate/app/browsertest"
 	"github.com/tiergate/tiergate/app/redistest"
 	"github.com/tiergate/tiergate/app/scenario"
 	"github.com/tiergate/tiergate/app/standin"
 	"github.com/tiergate/tiergate/reviewer/model/modeltest"
 )
 
-// chromium starts a browser that can reach nothing but this machine.
-func chromium(t *testing.T) context.Context {
-	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("TIERGATE_TEST_TOOLS") == "required" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute) // only for a test that hangs
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.WindowSize(1000, 640), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	return ctx
-}
-
 // With -artifacts, this test keeps a screenshot of each page.
 func TestFromSetupToAGatedPullRequest(t *testing.T) {
 	t.Parallel()
-	browser := chromium(t)
+	browser := browsertest.Start(t, 1000, 640)
 	w := &scenario.World{T: t, Redis: redistest.Start(t), Model: modeltest.Start(t, modeltest.Reviewer)}
 	var err error
 	w.GitHub, err = standin.Start(standin.Options{Enterprise: true}) // an App with no permissions, until a manifest gives it some
