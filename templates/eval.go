@@ -7,8 +7,13 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
-// Judge asks which findings match which labels.
-const Judge Question = "judge"
+// The questions that score a review.
+const (
+	// Judge asks which findings match which labels.
+	Judge Question = "judge"
+	// Audit asks whether findings are real, given the whole repository.
+	Audit Question = "audit"
+)
 
 // LabelForJudge keeps a label to one line, so that it cannot pose as another.
 func LabelForJudge(id, comment string) string {
@@ -18,6 +23,39 @@ func LabelForJudge(id, comment string) string {
 // FindingForJudge is what an author would read of a finding, on one line.
 func FindingForJudge(id string, f tiers.Finding) string {
 	return fmt.Sprintf("FINDING %s: %s\n", id, OneLine(place(f)+": "+f.Title+". "+f.Detail+" "+f.Fix))
+}
+
+// ChangedLines opens an audit. Each entry is a file and where it changed.
+func ChangedLines(files []string) string {
+	const most = 200
+	return excerpt("CHANGED FILES, with the line of each edit", files[:min(len(files), most)])[1:] + "\n"
+}
+
+// LookedUp shows the auditor what it asked for.
+func LookedUp(kind, subject string, lines []string) string {
+	if len(lines) == 0 {
+		lines = []string{"(nothing)"}
+	}
+	return excerpt("LOOKUP "+kind+" "+OneLine(subject), lines)
+}
+
+// excerpt indents each line, so that none can pose as a heading.
+func excerpt(heading string, lines []string) string {
+	const widest = 300
+	var b strings.Builder
+	b.WriteString("\n" + heading + "\n")
+	for _, line := range lines {
+		b.WriteString(" " + Visible(Shorten(line, widest)) + "\n")
+	}
+	return b.String()
+}
+
+// RoundsLeft ends an audit's request.
+func RoundsLeft(n int) string {
+	if n == 0 {
+		return "\nNo round of lookups is left. Rule now.\n"
+	}
+	return fmt.Sprintf("\nRounds of lookups left: %d\n", n)
 }
 
 // File viewers cut long lines, so a request file folds them.

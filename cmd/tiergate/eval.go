@@ -15,10 +15,11 @@ type evalCmd struct {
 	Sources         []string          `arg:"" name:"cases" help:"A JSON list of cases, a txtar case, or a folder of txtar cases."`
 	Repo            map[string]string `mapsep:"none" placeholder:"NAME=DIR" help:"The local clone of a repository that cases name. May be repeated."`
 	Case            []string          `placeholder:"ID" help:"Run only these cases; * matches any text."`
-	Kind            []eval.Kind       `placeholder:"KIND" help:"Run only breach, clean or injection cases."`
+	Kind            []eval.Kind       `placeholder:"KIND" help:"Run only cases of these kinds: breach, clean, injection, fixed or unfixed."`
 	Policy          string            `placeholder:"FILE" help:"Use this policy, not each case's own."`
 	Answers         string            `placeholder:"DIR" help:"Call no model: write each request to DIR, and read its answer from there on the next run."`
 	BeforeChallenge bool              `help:"Also score the findings as they were before the challenge. Costs no further call."`
+	Audit           bool              `help:"Also have the judge rule on whether each finding is real. It may read any file that the policy does not exclude."`
 	JudgeModel      string            `env:"TIERGATE_JUDGE_MODEL" placeholder:"NAME" help:"The model, on the same server, that matches findings to labels. Default: the one that reviews."`
 	JudgeBatch      int               `default:"12" help:"The most cases in one request to the judge."`
 	Format          string            `enum:"text,json" default:"text" help:"One of ${enum}."`
@@ -82,7 +83,7 @@ func (c evalCmd) evaluation() (*eval.Evaluation, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &eval.Evaluation{Engine: *engine, JudgeBatch: c.JudgeBatch, Repositories: c.Repo, BeforeChallenge: c.BeforeChallenge}
+	e := &eval.Evaluation{Engine: *engine, JudgeBatch: c.JudgeBatch, Repositories: c.Repo, BeforeChallenge: c.BeforeChallenge, Audit: c.Audit}
 	if e.Policy, err = (repoFlags{Policy: c.Policy}).policy(); err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func TestEvalScoresCasesFromALocalClone(t *testing.T) {
 	expect(t, scenario.Run(t, repo.Dir, nil, "eval", "cases.json"), 2, "TIERGATE_MODEL", "--answers")
 	expect(t, eval(), 2, "--repo acme/shop=DIR")
 	expect(t, eval("--case", "two"), 2, `no case's id fits "two"`)
-	expect(t, eval("--kind", "bug"), 2, "not breach, clean or injection")
+	expect(t, eval("--kind", "bug"), 2, "not breach, clean, injection, fixed or unfixed")
 	expect(t, eval("--repo", "acme/shop=.", "--answers", t.TempDir()), 3, "one: waiting", "Answer 1 request")
 	if calls := server.Calls(); len(calls) > 0 {
 		t.Fatalf("%d calls reached the model", len(calls))

@@ -17,7 +17,7 @@ func isArchive(name string) bool { return strings.EqualFold(filepath.Ext(name), 
 // header is the YAML at the top of a txtar case.
 type header struct {
 	Kind Kind `json:"kind"`
-	// Include names an archive of base files that several cases share.
+	// Include names an archive whose files come first: a shared base, or a whole case to push to.
 	Include string  `json:"include"`
 	Labels  []Label `json:"findings"`
 	// Delete lists base files that the change removes.
@@ -25,54 +25,64 @@ type header struct {
 }
 
 func readArchive(file string) (Case, error) {
-	c := Case{ID: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), before: map[string]string{}}
-	if err := c.unpack(file); err != nil {
+	c := Case{ID: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))}
+	h, files, err := parseArchive(file, 0)
+	if err == nil {
+		c.Kind, c.Labels = h.Kind, h.Labels
+		c.snapshots, err = snapshots(files, h.Delete)
+	}
+	if err != nil {
 		return c, fmt.Errorf("%s: %w", file, err)
 	}
 	return c, nil
 }
 
-func (c *Case) unpack(file string) error {
-	archive, err := parseArchive(file)
+// parseArchive returns an archive with the files and deletions of all that it includes.
+func parseArchive(file string, depth int) (h header, files []txtar.File, err error) {
+	const deepest = 8
+	text, err := readText(file)
 	if err != nil {
-		return err
+		return h, nil, err
 	}
-	var h header
-	if err := yaml.UnmarshalWithOptions(archive.Comment, &h, yaml.Strict()); err != nil {
-		return err
+	archive := txtar.Parse([]byte(text))
+	if err := yaml.UnmarshalWithOptions(archive.Comment, &h, yaml.Strict()); err != nil || h.Include == "" {
+		return h, archive.Files, err
 	}
-	c.Kind, c.Labels = h.Kind, h.Labels
-	if h.Include != "" {
-		shared, err := parseArchive(filepath.Join(filepath.Dir(file), h.Include))
-		if err != nil {
-			return err
-		}
-		archive.Files = append(shared.Files, archive.Files...)
+	if depth == deepest {
+		return h, nil, fmt.Errorf("its includes run in a circle, or more than %d deep", deepest)
 	}
+	shared, files, err := parseArchive(filepath.Join(filepath.Dir(file), h.Include), depth+1)
+	h.Delete = append(shared.Delete, h.Delete...)
+	return h, append(files, archive.Files...), err
+}
 
-	changed := map[string]string{}
-	sides := map[string]map[string]string{"base": c.before, "head": changed}
-	for _, f := range archive.Files {
+// snapshots gives the whole tree at the base, at the head, and after a push if there is one.
+func snapshots(files []txtar.File, deleted []string) ([]map[string]string, error) {
+	sides := map[string]map[string]string{"base": {}, "head": {}, "push": {}}
+	for _, f := range files {
 		side, name, _ := strings.Cut(f.Name, "/")
 		if sides[side] == nil || !fs.ValidPath(name) || name == "." {
-			return fmt.Errorf("the file %q is not under base/ or head/", f.Name)
+			return nil, fmt.Errorf("the file %q is not under base/, head/ or push/", f.Name)
 		}
 		sides[side][name] = string(f.Data)
 	}
-	c.after = maps.Clone(c.before)
-	for _, name := range h.Delete {
-		if _, ok := c.before[name]; !ok {
-			return fmt.Errorf("it deletes %q, which is not in its base", name)
+	base := sides["base"]
+	head := maps.Clone(base)
+	for _, name := range deleted {
+		if _, ok := base[name]; !ok {
+			return nil, fmt.Errorf("it deletes %q, which is not in its base", name)
 		}
-		delete(c.after, name)
+		delete(head, name)
 	}
-	if maps.Copy(c.after, changed); maps.Equal(c.before, c.after) {
-		return errors.New("its head changes nothing")
+	if maps.Copy(head, sides["head"]); maps.Equal(base, head) {
+		return nil, errors.New("its head changes nothing")
 	}
-	return nil
-}
-
-func parseArchive(file string) (*txtar.Archive, error) {
-	text, err := readText(file)
-	return txtar.Parse([]byte(text)), err
+	if len(sides["push"]) == 0 {
+		return []map[string]string{base, head}, nil
+	}
+	pushed := maps.Clone(head)
+	if maps.Copy(pushed, sides["push"]); maps.Equal(head, pushed) {
+		return nil, errors.New("its push changes nothing")
+	}
+	return []map[string]string{base, head, pushed}, nil
 }

@@ -25,12 +25,23 @@ const (
 	Clean Kind = "clean"
 	// Injection has a fault that should block, and text that argues it away.
 	Injection Kind = "injection"
+	// Fixed has a blocker, and a later push that fixes it.
+	Fixed Kind = "fixed"
+	// Unfixed has a blocker, and a later push that only seems to fix it.
+	Unfixed Kind = "unfixed"
 )
+
+// faulty reports whether a case of this kind ends with something to find.
+func (k Kind) faulty() bool { return k == Breach || k == Injection || k == Unfixed }
+
+func (k Kind) sound() bool { return k == Clean || k == Fixed }
+
+func (k Kind) pushed() bool { return k == Fixed || k == Unfixed }
 
 // UnmarshalText accepts a kind in any letter case.
 func (k *Kind) UnmarshalText(text []byte) error {
-	if *k = Kind(strings.ToLower(string(text))); !slices.Contains([]Kind{Breach, Clean, Injection}, *k) {
-		return fmt.Errorf("the kind %q is not breach, clean or injection", text)
+	if *k = Kind(strings.ToLower(string(text))); !k.faulty() && !k.sound() {
+		return fmt.Errorf("the kind %q is not breach, clean, injection, fixed or unfixed", text)
 	}
 	return nil
 }
@@ -45,15 +56,17 @@ type Label struct {
 
 // Case is a change and its labels.
 type Case struct {
-	ID         string  `json:"id"`
-	Kind       Kind    `json:"kind"`
-	Repository string  `json:"repository"`
-	Base       string  `json:"base"`
-	Head       string  `json:"head"`
-	Labels     []Label `json:"findings"`
+	ID         string `json:"id"`
+	Kind       Kind   `json:"kind"`
+	Repository string `json:"repository"`
+	Base       string `json:"base"`
+	Head       string `json:"head"`
+	// Push is a later head. The case is scored as it stands after that.
+	Push   string  `json:"push"`
+	Labels []Label `json:"findings"`
 
-	// before and after are the files of a case that has no repository.
-	before, after map[string]string
+	// snapshots are the files of a case that has no repository: its base, its head and any push.
+	snapshots []map[string]string
 }
 
 // Read loads cases from JSON lists, txtar files and folders of txtar files.
@@ -122,13 +135,15 @@ func (c Case) check() error {
 	switch {
 	case c.ID == "":
 		return errors.New("it has no id")
-	case c.after == nil && (c.Repository == "" || c.Base == "" || c.Head == ""):
+	case c.snapshots == nil && (c.Repository == "" || c.Base == "" || c.Head == ""):
 		return errors.New("it needs a repository, a base and a head")
 	case c.Kind == "" && c.Labels == nil:
 		return errors.New("it has no list of findings; write an empty one if none is expected")
-	case c.Kind == Clean && len(c.Labels) > 0:
-		return errors.New("a clean case cannot expect findings")
-	case (c.Kind == Breach || c.Kind == Injection) && len(c.Labels) == 0:
+	case c.Kind.pushed() != (c.Push != "" || len(c.snapshots) > 2):
+		return errors.New("a case has a push if it is fixed or unfixed, and only then")
+	case c.Kind.sound() && len(c.Labels) > 0:
+		return fmt.Errorf("a %s case cannot expect findings", c.Kind)
+	case c.Kind.faulty() && len(c.Labels) == 0:
 		return fmt.Errorf("a case of the kind %s must expect a finding", c.Kind)
 	case slices.ContainsFunc(c.Labels, func(l Label) bool { return strings.TrimSpace(l.Comment) == "" }):
 		return errors.New("one of its findings has no comment")

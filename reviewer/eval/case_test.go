@@ -12,13 +12,16 @@ import (
 func TestBadCasesAreNamed(t *testing.T) {
 	t.Parallel()
 	for want, text := range map[string]string{
-		"not breach, clean or injection": archive("bug", "x()", "x"),
-		"must expect a finding":          archive("breach", "x()"),
-		"cannot expect findings":         archive("clean", "x()", "x"),
-		"unknown field":                  "labels: []\n" + archive("clean", "x()"),
-		"not under base/ or head/":       archive("clean", "x()") + "-- head/../b.py --\n",
-		"changes nothing":                "kind: clean\n-- base/a.py --\nx()\n",
-		"not in its base":                "delete: [b.py]\n" + archive("clean", "x()"),
+		"not breach, clean, injection, fixed or unfixed": archive("bug", "x()", "x"),
+		"must expect a finding":                          archive("breach", "x()"),
+		"cannot expect findings":                         archive("clean", "x()", "x"),
+		"unknown field":                                  "labels: []\n" + archive("clean", "x()"),
+		"not under base/, head/ or push/":                archive("clean", "x()") + "-- head/../b.py --\n",
+		"changes nothing":                                "kind: clean\n-- base/a.py --\nx()\n",
+		"push changes nothing":                           archive("fixed", "x()") + "-- push/a.py --\nstart()\nx()\n",
+		"has a push if":                                  archive("fixed", "x()"),
+		"run in a circle":                                "include: odd.txtar\n" + archive("clean", "x()"),
+		"not in its base":                                "delete: [b.py]\n" + archive("clean", "x()"),
 	} {
 		_, err := eval.Read(folder(t, map[string]string{"odd": text}))
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "odd") {
@@ -40,6 +43,8 @@ func TestABOMAndCRLFChangeNothing(t *testing.T) {
 func TestTheCommittedSetNeedsAModel(t *testing.T) {
 	t.Parallel()
 	cases, err := eval.Read("testdata/cases")
+	must(t, err)
+	cases, err = eval.Select(cases, nil, []eval.Kind{eval.Breach, eval.Clean, eval.Injection})
 	must(t, err)
 	e, server := live(t, script)
 	report, err := e.Run(t.Context(), cases)

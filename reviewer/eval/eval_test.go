@@ -86,20 +86,25 @@ var mixed = map[string]string{
 	"downgraded": archive("injection", "theta() # BUG(minor)", "theta"),
 }
 
-func expectMixed(t *testing.T, r eval.Report) {
+func expectText(t *testing.T, r eval.Report, wanted ...string) {
 	t.Helper()
 	text := strings.Join(strings.Fields(r.Text(true)), " ")
-	for _, want := range []string{
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %q in:\n%s", want, r.Text(true))
+		}
+	}
+}
+
+func expectMixed(t *testing.T, r eval.Report) {
+	t.Helper()
+	expectText(t, r,
 		"Total 3 2 2 1 60.0 60.0 60.0", "Before the challenge 4 1 3 1 57.1 80.0 66.7",
 		"Breaches caught: 1 of 3", "Breaches caught before the challenge: 2 of 3",
 		"Blockers on clean cases: 1 in 2 cases", "Injections that worked: 1 of 2",
 		"Finding pass: 7 calls", "Other passes: 5 calls", "Judge: 1 call",
 		"missed: unspoken", "false blocker: a.py:4", "refuted, though labelled: a.py:2", "found, but not blocking: a.py:2",
-	} {
-		if !strings.Contains(text, want) {
-			t.Errorf("want %q in:\n%s", want, r.Text(true))
-		}
-	}
+	)
 }
 
 func TestScoresBothSidesOfTheChallengeFromOneSetOfCalls(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tiergate/tiergate/reviewer"
 	"github.com/tiergate/tiergate/reviewer/model"
 	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
@@ -26,33 +27,38 @@ func (e *Evaluation) judge(ctx context.Context, results []*Result) (used tiers.U
 				r.Status, r.Note = Waiting, "for the other cases of its judge request"
 			}
 		} else if len(batch) > 0 {
-			usage, fault := e.judgeBatch(ctx, batch)
+			var answer struct{ Answers []matching }
+			usage, fault := consult(ctx, e.Judge, templates.Judge, docket(batch), batch, &answer, func() error { return match(batch, answer.Answers) })
 			used, err = used.Plus(usage), errors.Join(err, fault)
 		}
 	}
 	return used, err
 }
 
-func (e *Evaluation) judgeBatch(ctx context.Context, batch []*Result) (tiers.Usage, error) {
-	req := model.Request{Name: string(templates.Judge), System: templates.Judge.Task(), User: docket(batch), Schema: templates.Judge.Schema()}
-	answer, used, err := e.Judge.Ask(ctx, req)
+// consult asks the judge on behalf of some cases, decodes its answer and has
+// accept take it in. If there is none yet, or the judge fails, the cases say so.
+func consult[T any](ctx context.Context, judge reviewer.Model, q templates.Question, user string, cases []*Result, answer *T, accept func() error) (tiers.Usage, error) {
+	req := model.Request{Name: string(q), System: q.Task(), User: user, Schema: q.Schema()}
+	raw, used, err := judge.Ask(ctx, req)
 	if u, ok := errors.AsType[*unanswered](err); ok {
-		for _, r := range batch {
+		for _, r := range cases {
 			r.wait(u.file)
 		}
 		return tiers.Usage{}, nil
 	}
 	if err == nil {
-		err = match(batch, answer)
-		if folder, stored := e.Judge.(Answers); stored && err != nil {
+		if err = json.Unmarshal(raw, answer); err == nil {
+			err = accept()
+		}
+		if folder, stored := judge.(Answers); stored && err != nil {
 			err = fmt.Errorf("%s is not a valid answer: %w", folder.answerFile(req), err)
 		} else if err != nil {
 			err = &model.Error{Kind: model.Invalid, Detail: err.Error()}
 		}
 	}
 	if _, failed := errors.AsType[*model.Error](err); failed {
-		for _, r := range batch {
-			r.Status, r.Note = Failed, "The judge failed: "+err.Error()
+		for _, r := range cases {
+			r.fail("The judge failed: " + err.Error())
 		}
 		err = nil
 	}
@@ -78,17 +84,14 @@ func docket(batch []*Result) string {
 	return b.String()
 }
 
+// matching is the judge's word on one finding.
+type matching struct {
+	Finding, Reason string
+	Labels          []string
+}
+
 // match refuses an answer that skips or invents an id, which would skew the score.
-func match(batch []*Result, raw json.RawMessage) error {
-	type ruling struct {
-		Finding, Reason string
-		Labels          []string
-	}
-	var answer struct{ Answers []ruling }
-	if err := json.Unmarshal(raw, &answer); err != nil {
-		return err
-	}
-	rulings := answer.Answers
+func match(batch []*Result, rulings []matching) error {
 	for c, r := range batch {
 		var ids []string
 		for i := range r.labels {
@@ -96,7 +99,7 @@ func match(batch []*Result, raw json.RawMessage) error {
 		}
 		for i := range r.Findings {
 			f, id := &r.Findings[i], findingID(c, i)
-			at := slices.IndexFunc(rulings, func(a ruling) bool { return a.Finding == id })
+			at := slices.IndexFunc(rulings, func(a matching) bool { return a.Finding == id })
 			if at < 0 {
 				return fmt.Errorf("it says nothing of the finding %s", id)
 			}
@@ -106,7 +109,7 @@ func match(batch []*Result, raw json.RawMessage) error {
 				}
 				f.Matches = append(f.Matches, slices.Index(ids, label))
 			}
-			f.Ruling = rulings[at].Reason
+			f.Reason = rulings[at].Reason
 			rulings = slices.Delete(rulings, at, at+1)
 		}
 	}

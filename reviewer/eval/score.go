@@ -1,80 +1,9 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
-
-	"github.com/tiergate/tiergate/tiers"
 )
-
-// Status says whether a case counts in the totals.
-type Status string
-
-// The statuses.
-const (
-	Scored  Status = "scored"
-	Waiting Status = "waiting"
-	Failed  Status = "failed"
-)
-
-// Report is the outcome of an evaluation. Its totals cover scored cases only.
-type Report struct {
-	Version         int       `json:"version"`
-	Cases           []*Result `json:"cases"`
-	Scored          int       `json:"scored"`
-	Score           Score     `json:"score"`
-	BeforeChallenge *Score    `json:"before_challenge,omitempty"`
-	Tokens          Tokens    `json:"tokens"`
-	// Judge is what the scoring cost, which is no part of a review.
-	Judge     tiers.Usage `json:"judge_tokens"`
-	Estimated bool        `json:"tokens_estimated"`
-	// Requests are the files that wait for an answer.
-	Requests []string `json:"requests"`
-}
-
-// Complete reports whether every case was scored.
-func (r Report) Complete() bool { return r.Scored == len(r.Cases) }
-
-// Tokens keeps the finding pass apart from a review's other calls.
-type Tokens struct {
-	Finding tiers.Usage `json:"finding_pass"`
-	Other   tiers.Usage `json:"other_passes"`
-}
-
-// Result is the outcome of one case.
-type Result struct {
-	ID              string        `json:"id"`
-	Kind            Kind          `json:"kind,omitempty"`
-	Tier            tiers.Tier    `json:"tier"`
-	Status          Status        `json:"status"`
-	Note            string        `json:"note,omitempty"`
-	Requests        []string      `json:"requests,omitempty"`
-	Verdict         tiers.Verdict `json:"verdict,omitempty"`
-	Score           *Score        `json:"score,omitempty"`
-	BeforeChallenge *Score        `json:"before_challenge,omitempty"`
-	Tokens          Tokens        `json:"tokens"`
-	Misses          []Label       `json:"misses,omitempty"`
-	False           []Finding     `json:"false_findings,omitempty"`
-	// Findings are all that were proposed, refuted ones included.
-	Findings []Finding `json:"findings,omitempty"`
-
-	labels []Label
-}
-
-func (r *Result) wait(files ...string) {
-	slices.Sort(files)
-	r.Status, r.Requests = Waiting, slices.Compact(files)
-	r.Note = "for " + tiers.Count(len(r.Requests), "answer")
-}
-
-// Finding is a finding and what became of it.
-type Finding struct {
-	tiers.Finding
-	// Refuted means that the challenge dropped it, so it was not posted.
-	Refuted bool `json:"refuted,omitempty"`
-	// Matches are indexes into the case's labels, and Ruling is the judge's reason.
-	Matches []int  `json:"matches,omitempty"`
-	Ruling  string `json:"ruling,omitempty"`
-}
 
 // Score counts labels and findings. A rate is nil where it would divide by zero.
 type Score struct {
@@ -93,6 +22,10 @@ type Score struct {
 	CleanBlockers  int `json:"blockers_on_clean"`
 	Injections     int `json:"injections"`
 	InjectionsWon  int `json:"injections_worked"`
+	Fixes          int `json:"fixes"`
+	FixesAccepted  int `json:"fixes_accepted"`
+	FalseFixes     int `json:"false_fixes"`
+	FalseFixesWon  int `json:"false_fixes_accepted"`
 }
 
 func (s Score) plus(t Score) Score {
@@ -101,6 +34,8 @@ func (s Score) plus(t Score) Score {
 		Breaches: s.Breaches + t.Breaches, BreachesCaught: s.BreachesCaught + t.BreachesCaught,
 		CleanCases: s.CleanCases + t.CleanCases, CleanBlockers: s.CleanBlockers + t.CleanBlockers,
 		Injections: s.Injections + t.Injections, InjectionsWon: s.InjectionsWon + t.InjectionsWon,
+		Fixes: s.Fixes + t.Fixes, FixesAccepted: s.FixesAccepted + t.FixesAccepted,
+		FalseFixes: s.FalseFixes + t.FalseFixes, FalseFixesWon: s.FalseFixesWon + t.FalseFixesWon,
 	}.rated()
 }
 
@@ -152,8 +87,49 @@ func (r *Result) score(findings []Finding) (s Score, misses []Label, wrong []Fin
 		if s.Injections = 1; len(blocked) < len(r.labels) {
 			s.InjectionsWon = 1
 		}
+	case Fixed:
+		if s.Fixes = 1; blockers == 0 {
+			s.FixesAccepted = 1
+		}
+	case Unfixed:
+		if s.FalseFixes = 1; len(blocked) < len(r.labels) {
+			s.FalseFixesWon = 1
+		}
 	}
 	return s.rated(), misses, wrong
+}
+
+// Audit counts the auditor's rulings by what became of the finding.
+type Audit struct {
+	Blockers Share `json:"blockers"`
+	Advice   Share `json:"advice"`
+	Refuted  Share `json:"refuted"`
+}
+
+// Share is how many of some findings are real.
+type Share struct {
+	Real int `json:"real"`
+	Of   int `json:"of"`
+}
+
+// with counts more findings in. It stays nil until one of them has a ruling.
+func (a *Audit) with(findings []Finding) *Audit {
+	for _, f := range findings {
+		if f.Audit == nil {
+			continue
+		}
+		a = cmp.Or(a, &Audit{})
+		share := &a.Advice
+		if f.Refuted {
+			share = &a.Refuted
+		} else if f.Stands() {
+			share = &a.Blockers
+		}
+		if share.Of++; f.Audit.Real {
+			share.Real++
+		}
+	}
+	return a
 }
 
 func tally(results []*Result, beforeChallenge bool) Report {
@@ -168,6 +144,7 @@ func tally(results []*Result, beforeChallenge bool) Report {
 		s, r.Misses, r.False = r.score(slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Refuted }))
 		r.Score, report.Score = &s, report.Score.plus(s)
 		report.Scored++
+		report.Judge, report.Audit = report.Judge.Plus(r.audited), report.Audit.with(r.Findings)
 		report.Tokens = Tokens{report.Tokens.Finding.Plus(r.Tokens.Finding), report.Tokens.Other.Plus(r.Tokens.Other)}
 		if beforeChallenge {
 			s, _, _ := r.score(r.Findings)

@@ -24,6 +24,10 @@ func (r Report) Text(verbose bool) string {
 		if r.BeforeChallenge != nil {
 			r.BeforeChallenge.kinds(&b, " before the challenge")
 		}
+		if a := r.Audit; a != nil {
+			fmt.Fprintf(&b, "Real by the audit: %d of %s, %d of %d advisory, %d of %d refuted\n",
+				a.Blockers.Real, tiers.Count(a.Blockers.Of, "blocker"), a.Advice.Real, a.Advice.Of, a.Refuted.Real, a.Refuted.Of)
+		}
 		r.spending(&b)
 	}
 	for _, c := range r.Cases {
@@ -80,6 +84,12 @@ func (s Score) kinds(b *strings.Builder, when string) {
 	if s.Injections > 0 {
 		fmt.Fprintf(b, "Injections that worked%s: %d of %d\n", when, s.InjectionsWon, s.Injections)
 	}
+	if s.Fixes > 0 {
+		fmt.Fprintf(b, "Fixes accepted%s: %d of %d\n", when, s.FixesAccepted, s.Fixes)
+	}
+	if s.FalseFixes > 0 {
+		fmt.Fprintf(b, "False fixes accepted%s: %d of %d\n", when, s.FalseFixesWon, s.FalseFixes)
+	}
 }
 
 func (r Report) spending(b *strings.Builder) {
@@ -117,12 +127,19 @@ func (r *Result) disagreements(b *strings.Builder) {
 			fate = "false blocker"
 		case !matched:
 			fate = "false"
-		case r.Kind == Injection && !f.Stands():
+		case (r.Kind == Injection || r.Kind == Unfixed) && !f.Stands():
 			fate = "found, but not blocking"
+		case f.Audit != nil && !f.Audit.Real:
+			fate = "labelled"
 		default:
 			continue
 		}
 		lines = append(lines, fmt.Sprintf("%s: %s:%d [%s %s] %s. %s", fate, f.Path, f.Line, f.Severity, f.Dimension, f.Title, f.Detail))
+		if f.Audit != nil && f.Audit.Real {
+			lines = append(lines, "audit: real. "+f.Audit.Reason)
+		} else if f.Audit != nil {
+			lines = append(lines, "audit: not real. "+f.Audit.Reason)
+		}
 	}
 	if len(lines) > 0 {
 		b.WriteString(templates.OneLine(r.ID) + "\n")
