@@ -104,7 +104,23 @@ func newView(f *file, d ledger.Delta, context int) view {
 		}
 		keep(shown, min(shown+context, next))
 	}
+	v.rows = trimBlanks(v.rows, f.source.Deleted())
 	return v
+}
+
+// trimBlanks drops the empty lines that tell the model nothing: unchanged ones
+// at either end of a hunk, and those of a file that is gone.
+func trimBlanks(rows []row, gone bool) []row {
+	idle := func(r row) bool { return r.text == "" && (r.op == ' ' || gone) }
+	kept, gap := rows[:0], false
+	for i, r := range rows {
+		if gap = gap || r.gap; idle(r) && (gone || gap || i+1 == len(rows) || rows[i+1].gap) {
+			continue
+		}
+		r.gap, gap = gap, false
+		kept = append(kept, r)
+	}
+	return kept
 }
 
 // appendRow folds a very long line, so that a view can be split inside it.
