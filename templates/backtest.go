@@ -13,8 +13,6 @@ import (
 // replayVerdicts are those that a replay can get.
 var replayVerdicts = []tiers.Verdict{tiers.Passed, tiers.Blocked, tiers.NeedsOwner, tiers.Incomplete}
 
-func verdictWords(v tiers.Verdict) string { return strings.ReplaceAll(string(v), "_", " ") }
-
 func backtestScope(b tiers.Backtest) string {
 	depth := "Machine checks only: a model may block more."
 	if b.WithModel {
@@ -22,13 +20,6 @@ func backtestScope(b tiers.Backtest) string {
 	}
 	return fmt.Sprintf("%s, %s to %s, under %s. %s Approvals and CI are not replayed.", tiers.Count(len(b.Changes), "change"),
 		b.Changes[len(b.Changes)-1].When.Format(time.DateOnly), b.Changes[0].When.Format(time.DateOnly), cmp.Or(b.Policy, "the built-in policy"), depth)
-}
-
-func thousands(n int) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }
 
 // tieringSaves can be a loss: a change that spans tiers takes a call for each.
@@ -59,7 +50,7 @@ func (p Pen) Backtest(b tiers.Backtest) string {
 	heading("Tiers")
 	fmt.Fprint(table, "  tier\tfiles")
 	for _, v := range replayVerdicts {
-		fmt.Fprintf(table, "\t%s", verdictWords(v))
+		fmt.Fprintf(table, "\t%s", Words(v))
 	}
 	for _, t := range tiers.All {
 		fmt.Fprintf(table, "\n  %s %s\t%d", t, t.Name(), b.Files[t])
@@ -74,9 +65,9 @@ func (p Pen) Backtest(b tiers.Backtest) string {
 		if len(changes) == 0 && v != tiers.Blocked {
 			continue
 		}
-		heading(fmt.Sprintf("%s: %d of %d", strings.ToUpper(string(v[:1]))+verdictWords(v[1:]), len(changes), len(b.Changes)))
+		heading(fmt.Sprintf("%s: %d of %d", strings.ToUpper(string(v[:1]))+Words(v[1:]), len(changes), len(b.Changes)))
 		for _, c := range changes[:min(len(changes), most)] {
-			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", short(c.Commit), c.Tier, OneLine(Shorten(c.Title, 56)), OneLine(strings.Join(c.Causes(), ", ")))
+			fmt.Fprintf(table, "  %s\t%s\t%s\t%s\n", ShortSHA(c.Commit), c.Tier, OneLine(Shorten(c.Title, 56)), OneLine(strings.Join(c.Causes(), ", ")))
 		}
 		if len(changes) > most {
 			fmt.Fprintf(table, "  and %d more; --html or --format json lists all\n", len(changes)-most)
@@ -92,7 +83,7 @@ func (p Pen) Backtest(b tiers.Backtest) string {
 	}
 
 	heading("Tokens")
-	fmt.Fprintf(table, "  %s, against %s with everything at T0: %s.\n  %s\n", thousands(b.Tokens), thousands(b.TokensAtT0), tieringSaves(b), p.Write(Faint, tokenCaveat(b)))
+	fmt.Fprintf(table, "  %s, against %s with everything at T0: %s.\n  %s\n", Thousands(b.Tokens), Thousands(b.TokensAtT0), tieringSaves(b), p.Write(Faint, tokenCaveat(b)))
 	_ = table.Flush() // a Builder never fails to write
 	return out.String()
 }

@@ -12,11 +12,11 @@ import (
 func BacktestPage(b tiers.Backtest) Document {
 	share := func(label string, v tiers.Verdict) Figure {
 		n := len(b.With(v))
-		return Figure{Label: label, Value: thousands(n), Note: fmt.Sprintf("%.0f%% of changes", percentOf(float64(n), float64(len(b.Changes))))}
+		return Figure{Label: label, Value: Thousands(n), Note: fmt.Sprintf("%.0f%% of changes", percentOf(float64(n), float64(len(b.Changes))))}
 	}
 	d := Document{Title: "Tiergate backtest", Subtitle: backtestScope(b), Figures: []Figure{
 		share("Would have passed", tiers.Passed), share("Blocked", tiers.Blocked), share("Needed an owner", tiers.NeedsOwner),
-		{Label: "Estimated tokens", Value: thousands(b.Tokens), Note: tieringSaves(b)},
+		{Label: "Estimated tokens", Value: Thousands(b.Tokens), Note: tieringSaves(b)},
 	}}
 	if n := len(b.With(tiers.Incomplete)); n > 0 {
 		d.Warnings = []string{tiers.Count(n, "change") + " could not be read in full."}
@@ -44,7 +44,7 @@ func BacktestPage(b tiers.Backtest) Document {
 func verdictBars(b tiers.Backtest) *BarChart {
 	chart := &BarChart{}
 	for _, v := range replayVerdicts {
-		chart.Series = append(chart.Series, verdictWords(v))
+		chart.Series = append(chart.Series, Words(v))
 	}
 	for _, t := range tiers.All {
 		bar := Bar{Label: string(t) + " " + t.Name(), Note: tiers.Count(b.Files[t], "file"), Tone: MutedTone}
@@ -67,12 +67,11 @@ func noiseBars(b tiers.Backtest) *BarChart {
 }
 
 func replayTable(changes []tiers.Replay) *Table {
-	tones := map[tiers.Verdict]Tone{tiers.Passed: GoodTone, tiers.Blocked: BadTone, tiers.Incomplete: WaitingTone, tiers.NeedsOwner: WaitingTone}
 	table := &Table{Head: []string{"Commit", "Change", "Tier", "Verdict", "Why", "Tokens"}}
 	for _, c := range changes {
 		table.Rows = append(table.Rows, []Datum{
-			{Text: short(c.Commit), Code: true}, {Text: Shorten(c.Title, 120)}, {Text: string(c.Tier)},
-			{Text: verdictWords(c.Verdict), Tone: tones[c.Verdict]}, {Text: strings.Join(c.Causes(), ", ")}, Number(c.Tokens),
+			{Text: ShortSHA(c.Commit), Code: true}, {Text: Shorten(c.Title, 120)}, {Text: string(c.Tier)},
+			{Text: Words(c.Verdict), Tone: VerdictTone(c.Verdict)}, {Text: strings.Join(c.Causes(), ", ")}, Number(c.Tokens),
 		})
 	}
 	return table
@@ -86,7 +85,7 @@ func replayFindings(b tiers.Backtest) *Table {
 			if f.Blocking {
 				weight = Datum{Text: "blocking", Tone: BadTone}
 			}
-			table.Rows = append(table.Rows, []Datum{{Text: short(c.Commit), Code: true}, {Text: f.Topic()}, {Text: place(f), Code: true}, {Text: f.Title}, weight})
+			table.Rows = append(table.Rows, []Datum{{Text: ShortSHA(c.Commit), Code: true}, {Text: f.Topic()}, {Text: Where(f), Code: true}, {Text: f.Title}, weight})
 		}
 	}
 	return table

@@ -35,7 +35,7 @@ func (p Page) Remark(posted string, f tiers.Finding) string {
 	text := marker.ReplaceAllLiteralString(banner.ReplaceAllString(posted, ""), Marker(FindingMarker, f.ID, string(f.Status)))
 	switch f.Status {
 	case tiers.Fixed:
-		return "✅ **Fixed** in `" + short(p.Head) + "`.\n\n" + text
+		return "✅ **Fixed** in `" + ShortSHA(p.Head) + "`.\n\n" + text
 	case tiers.Waived:
 		return "☑️ **Waived** by " + Code(f.WaivedBy) + ".\n\n" + text
 	}
@@ -59,47 +59,11 @@ func (p Page) Review(inline, rest []tiers.Finding) string {
 	}
 
 	d := &document{limit: MaxMarkdown - 8*mostIDs}
-	d.paragraph("**Tiergate** has %s at `%s`: %s.", tiers.Count(len(all.Findings), "new finding"), short(p.Head), strings.Join(counts, ", "))
+	d.paragraph("**Tiergate** has %s at `%s`: %s.", tiers.Count(len(all.Findings), "new finding"), ShortSHA(p.Head), strings.Join(counts, ", "))
 	others := tiers.Report{Findings: rest}
 	list(d, "", others.Blockers(), 50, p.detailed)
 	if advisories := others.Advisories(); len(advisories) > 0 {
 		d.fold(tiers.Count(len(advisories), "advisory finding"), func() { list(d, "", advisories, 50, p.detailed) })
 	}
 	return d.String() + Marker(ReviewMarker, ids...)
-}
-
-// Reply is an answer to a person: paragraphs of Markdown from this package.
-func Reply(to, head string, paragraphs []string) string {
-	text := strings.Join(paragraphs, "\n\n")
-	if len(text) > MaxMarkdown {
-		// A cut inside a line could open a code span, and so bring a mention in it to life.
-		text = text[:strings.LastIndexByte(text[:MaxMarkdown], '\n')+1] + "\n…"
-	}
-	return text + "\n\n" + Marker(ReplyMarker, to, head)
-}
-
-// Help lists the commands.
-const Help = "| Command | Does | Who |\n|---|---|---|\n" +
-	"| `/tiergate review` | Reviews what is not yet reviewed, also on a draft or a fork. | write access |\n" +
-	"| `/tiergate waive [ID] REASON` | Waives a finding while its code is unchanged. With no id: the thread's finding, or else every open blocker. | an owner |\n" +
-	"| `/tiergate approve` | Approves the present patch, as an approving review does. | an owner |\n" +
-	"| `/tiergate tier Tn REASON` | Sets the tier of the files now in the pull request. | an owner |\n" +
-	"| `/tiergate verified ID NOTE` | Vouches for a claim that no CI check can prove. | an owner |\n" +
-	"| `/tiergate continue` | Grants more review rounds and tokens. | an owner |\n" +
-	"| `/tiergate override REASON` | Passes this one commit whatever was found or not read. For outages. | an owner |\n" +
-	"| `/tiergate help` | Shows this. | anyone |"
-
-// Group is the summary of a merge group's check.
-func (p Page) Group(headline string, members []int) string {
-	d := &document{limit: MaxMarkdown}
-	d.paragraph("### %s %s", verdictIcons[p.Verdict], headline)
-	d.paragraph("This merge group rests on the verdicts of its pull requests %v, and on machine checks of their combined change (%s).", members, tiers.Count(len(p.Files), "file"))
-	list(d, "", p.Stops, -1, func(s tiers.Stop) string { return "- " + Text(s.Detail) + " " + Text(s.Remedy) })
-	list(d, "**To fix**\n\n", p.Blockers(), -1, p.detailed)
-	return d.String()
-}
-
-// Held opens a check's summary when another pull request on the commit decides it.
-func Held(peer int, verdict tiers.Verdict) string {
-	return fmt.Sprintf("A check belongs to a commit, and pull request %d on this commit is `%s`. This check follows it until that one passes, moves or closes.\n\n", peer, verdict)
 }

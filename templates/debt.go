@@ -8,26 +8,6 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
-// FixDebt asks the model to fix one check's violations in one file.
-const FixDebt Question = "fix"
-
-// FixRequest sets out the violations, and those of a file's masked lines that are to be shown.
-func FixRequest(path string, violations []tiers.Finding, lines []string, shown func(line int) bool) string {
-	var b strings.Builder
-	for _, v := range violations {
-		fmt.Fprintf(&b, "VIOLATION of %s at lines %d-%d: %s\n", v.Rule, v.Line, v.EndLine, OneLine(v.Title+". "+v.Detail+" "+v.Fix))
-	}
-	fmt.Fprintf(&b, "\nFILE %s\n", Visible(path))
-	for i, line := range lines {
-		if shown(i + 1) {
-			fmt.Fprintf(&b, "%d|%s\n", i+1, Visible(line))
-		} else if shown(i) {
-			b.WriteString("…\n")
-		}
-	}
-	return b.String()
-}
-
 // movement is how a count has changed, and whether that is good. It is empty with no trend.
 func movement(count int, before *int) (string, Tone) {
 	switch {
@@ -43,9 +23,9 @@ func movement(count int, before *int) (string, Tone) {
 
 func sinceWhen(d tiers.Debt) string {
 	if first := d.Trend[0]; first.Date != "" {
-		return fmt.Sprintf("since %s (%s)", short(first.Commit), first.Date)
+		return fmt.Sprintf("since %s (%s)", ShortSHA(first.Commit), first.Date)
 	}
-	return "since " + short(d.Trend[0].Commit)
+	return "since " + ShortSHA(d.Trend[0].Commit)
 }
 
 func debtHeadline(d tiers.Debt) string {
@@ -98,7 +78,7 @@ func (p Pen) Debt(d tiers.Debt, all bool) string {
 				title = v.Title
 				fmt.Fprintf(&b, "%s: %s\n", p.Write(Bold, check.Name), OneLine(title))
 			}
-			fmt.Fprintf(&b, "  %s  %s\n", Visible(place(v.Finding)), p.Write(Faint, Shorten(OneLine(v.Quote), 80)))
+			fmt.Fprintf(&b, "  %s  %s\n", Visible(Where(v.Finding)), p.Write(Faint, Shorten(OneLine(v.Quote), 80)))
 		}
 		if listed < check.Count {
 			fmt.Fprintf(&b, "  … and %d more; --all lists them\n", check.Count-listed)

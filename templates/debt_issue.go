@@ -20,13 +20,17 @@ const DebtTitle = "Tiergate: debt in the default branch"
 // DebtIssue is the debt issue's body. pulls are the open fix pull requests.
 func DebtIssue(repoURL string, debt tiers.Debt, pulls []int) string {
 	const mostGroups, mostPlaces = 30, 50
-	words := []string{debt.Commit, map[bool]string{true: DebtPaid, false: "owed"}[debt.Paid()]}
+	state := "owed"
+	if debt.Paid() {
+		state = DebtPaid
+	}
+	words := []string{debt.Commit, state}
 	if len(debt.Trend) > 0 {
 		words = append(words, debt.Trend[0].Commit)
 	}
 	d := &document{limit: MaxMarkdown}
 	d.paragraph("%s", Marker(DebtMarker, words...))
-	d.paragraph("**%s**, at `%s`.", debtHeadline(debt), short(debt.Commit))
+	d.paragraph("**%s**, at `%s`.", debtHeadline(debt), ShortSHA(debt.Commit))
 	list(d, "", debt.Stops, mostGroups, func(s tiers.Stop) string { return "- " + Text(s.Detail) })
 	list(d, "", debt.Notes, mostGroups, func(note string) string { return "- " + Text(note) })
 	list(d, "Fixes waiting for review:\n", pulls, mostGroups, func(number int) string { return fmt.Sprintf("- #%d", number) })
@@ -36,14 +40,17 @@ func DebtIssue(repoURL string, debt tiers.Debt, pulls []int) string {
 			head = "| " + table.by + " | Violations | Change |\n|---|--:|--:|\n"
 		}
 		list(d, head, table.groups, mostGroups, func(g tiers.DebtGroup) string {
-			change, _ := movement(g.Count, g.Before)
-			return strings.TrimSuffix(fmt.Sprintf("| %s | %d | %s |", cell(Code(g.Name)), g.Count, change), "  |")
+			row := fmt.Sprintf("| %s | %d |", cell(Code(g.Name)), g.Count)
+			if change, _ := movement(g.Count, g.Before); change != "" {
+				row += " " + change + " |"
+			}
+			return row
 		})
 	}
 	if page := (Page{RepoURL: repoURL}); debt.Total > 0 {
 		d.fold("Where, strictest tier first", func() {
 			list(d, "", worstFirst(debt.Violations), mostPlaces, func(v tiers.Violation) string {
-				return fmt.Sprintf("- %s %s: %s", v.Tier, page.fileLink(debt.Commit, v.Path, v.Line, place(v.Finding)), Text(v.Title))
+				return fmt.Sprintf("- %s %s: %s", v.Tier, page.fileLink(debt.Commit, v.Path, v.Line, Where(v.Finding)), Text(v.Title))
 			})
 		})
 	}

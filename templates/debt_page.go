@@ -12,7 +12,7 @@ import (
 // DebtPage is a sweep of the repository called name, as a page with charts.
 func DebtPage(name string, d tiers.Debt) Document {
 	const mostBars, mostRows = 12, 500
-	page := Document{Title: "Debt in " + name, Subtitle: debtHeadline(d) + " · " + cmp.Or(short(d.Commit), "work tree"), Figures: debtFigures(d)}
+	page := Document{Title: "Debt in " + name, Subtitle: debtHeadline(d) + " · " + cmp.Or(ShortSHA(d.Commit), "work tree"), Figures: debtFigures(d)}
 	for _, s := range d.Stops {
 		page.Warnings = append(page.Warnings, s.Detail)
 	}
@@ -46,7 +46,7 @@ func DebtPage(name string, d tiers.Debt) Document {
 		for _, v := range worst {
 			if v.Rule == check.Name && len(section.Table.Rows) < mostRows {
 				section.Table.Rows = append(section.Table.Rows, []Datum{
-					{Text: string(v.Tier)}, {Text: place(v.Finding), Code: true}, {Text: v.Title}, {Text: Shorten(OneLine(v.Quote), 160), Code: true},
+					{Text: string(v.Tier)}, {Text: Where(v.Finding), Code: true}, {Text: v.Title}, {Text: Shorten(OneLine(v.Quote), 160), Code: true},
 				})
 			}
 		}
@@ -93,9 +93,9 @@ func debtTrend(d tiers.Debt) *LineChart {
 		chart.Series = append(chart.Series, series)
 	}
 	for _, point := range d.Trend {
-		chart.Labels = append(chart.Labels, cmp.Or(point.Date, short(point.Commit)))
+		chart.Labels = append(chart.Labels, cmp.Or(point.Date, ShortSHA(point.Commit)))
 	}
-	chart.Labels = append(chart.Labels, cmp.Or(short(d.Commit), "now"))
+	chart.Labels = append(chart.Labels, cmp.Or(ShortSHA(d.Commit), "now"))
 	line("All checks", d.Total, func(p tiers.DebtPoint) int { return p.Total })
 	for _, check := range d.ByCheck[:min(len(d.ByCheck), chartColours-1)] {
 		line(check.Name, check.Count, func(p tiers.DebtPoint) int { return p.Checks[check.Name] })

@@ -22,7 +22,7 @@ func LabelForJudge(id, comment string) string {
 
 // FindingForJudge is what an author would read of a finding, on one line.
 func FindingForJudge(id string, f tiers.Finding) string {
-	return fmt.Sprintf("FINDING %s: %s\n", id, OneLine(place(f)+": "+f.Title+". "+f.Detail+" "+f.Fix))
+	return fmt.Sprintf("FINDING %s: %s\n", id, OneLine(Where(f)+": "+f.Title+". "+f.Detail+" "+f.Fix))
 }
 
 // ChangedLines opens an audit. Each entry is a file and where it changed.

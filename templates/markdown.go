@@ -96,7 +96,7 @@ var (
 
 func (p Page) verdict(d *document, heading string) {
 	d.paragraph(heading, verdictIcons[p.Verdict], Headline(p.Report))
-	facts := []string{"commit `" + short(p.Head) + "`"}
+	facts := []string{"commit `" + ShortSHA(p.Head) + "`"}
 	if len(p.Files) > 0 {
 		facts = []string{fmt.Sprintf("**%s %s** (%s)", p.Tier, p.Tier.Name(), reason(p.TierReason)), coverage(p.Report), facts[0]}
 	}
@@ -108,7 +108,7 @@ func (p Page) verdict(d *document, heading string) {
 		d.paragraph("_%s_", Text(p.Aside))
 	}
 	list(d, "| Dimension | Result | Evidence |\n|---|---|---|\n", p.Report.Matrix, -1, func(c tiers.Cell) string {
-		return fmt.Sprintf("| %s | %s %s | %s |", dimensionName(c.Dimension), cellIcons[c.Status], status(c.Status), cell(Text(Shorten(c.Evidence, 300))))
+		return fmt.Sprintf("| %s | %s %s | %s |", dimensionName(c.Dimension), cellIcons[c.Status], Words(c.Status), cell(Text(Shorten(c.Evidence, 300))))
 	})
 }
 
@@ -179,7 +179,7 @@ func (p Page) brief(f tiers.Finding) string {
 	if f.Removed {
 		revision = p.Base
 	}
-	return fmt.Sprintf("- `%s` %s: %s", f.ID, p.fileLink(revision, f.Path, f.Line, place(f)), Text(f.Title))
+	return fmt.Sprintf("- `%s` %s: %s", f.ID, p.fileLink(revision, f.Path, f.Line, Where(f)), Text(f.Title))
 }
 
 func (p Page) detailed(f tiers.Finding) string {
@@ -200,7 +200,7 @@ func (p Page) explanation(f tiers.Finding) []string {
 		parts = append(parts, "**Fix:** "+Text(f.Fix))
 	}
 	if f.RuleLine > 0 {
-		parts = append(parts, "**Rule:** "+p.fileLink(p.Trusted, f.Rule, f.RuleLine, fmt.Sprintf("%s:%d", f.Rule, f.RuleLine)))
+		parts = append(parts, "**Rule:** "+p.fileLink(p.Trusted, f.Rule, f.RuleLine, f.Topic()))
 	}
 	return parts
 }

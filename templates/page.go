@@ -1,12 +1,12 @@
 package templates
 
 import (
+	_ "embed"
 	"html/template"
 	"io"
-	"strconv"
 	"sync"
 
-	_ "embed"
+	"github.com/tiergate/tiergate/tiers"
 )
 
 var (
@@ -38,6 +38,17 @@ const (
 	WaitingTone Tone = "waiting"
 	MutedTone   Tone = "muted"
 )
+
+// VerdictTone is the colour of a verdict.
+func VerdictTone(v tiers.Verdict) Tone {
+	switch v {
+	case tiers.Passed:
+		return GoodTone
+	case tiers.Blocked:
+		return BadTone
+	}
+	return WaitingTone
+}
 
 // Figure is a headline number. The tone is its note's.
 type Figure struct {
@@ -75,7 +86,7 @@ type Datum struct {
 }
 
 // Number is a count as a cell.
-func Number(n int) Datum { return Datum{Text: strconv.Itoa(n), Number: true} }
+func Number(n int) Datum { return Datum{Text: Thousands(n), Number: true} }
 
 // Numeric says whether a column holds numbers, so that its heading aligns with them.
 func (t Table) Numeric(column int) bool {

@@ -1,9 +1,6 @@
 package templates
 
-import (
-	"embed"
-	"strings"
-)
+import "embed"
 
 //go:embed starter
 var starters embed.FS
@@ -34,7 +31,9 @@ func StopHook() (script, settings Starter) {
 // templates lie outside the active folders.
 func ContractStarters(setup []string) []Starter {
 	environment := starter("init.sh", "init.sh")
-	environment.Text += strings.Join(append(setup[:len(setup):len(setup)], ""), "\n")
+	for _, command := range setup {
+		environment.Text += command + "\n"
+	}
 	return []Starter{
 		environment, {"feature_list.json", "[]\n"},
 		starter("docs/plan/template.md", "plan.md"), starter("docs/todo/template.md", "todo.md"), starter("docs/progress/template.md", "progress.md"),

@@ -70,7 +70,7 @@ func (p Pen) Finding(f tiers.Finding) string {
 		weight = p.Write(Red, "blocking")
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %s: %s\n", p.Write(Bold, place(f)), weight, p.Write(Bold, OneLine(f.Title)))
+	fmt.Fprintf(&b, "%s: %s: %s\n", p.Write(Bold, Where(f)), weight, p.Write(Bold, OneLine(f.Title)))
 	if lines := strings.Split(f.Quote, "\n"); f.Line > 0 && f.Quote != "" {
 		bar := "|"
 		if f.Removed {
@@ -93,7 +93,7 @@ func (p Pen) Finding(f tiers.Finding) string {
 	}
 	facts := []string{fmt.Sprintf("%s %s", f.Severity, f.Dimension), strings.TrimSpace(string(f.Source) + " " + f.Rule)}
 	if f.RuleLine > 0 {
-		facts[1] = fmt.Sprintf("rule %s:%d", f.Rule, f.RuleLine)
+		facts[1] = "rule " + f.Topic()
 	}
 	return b.String() + "  " + p.Write(Faint, strings.TrimSuffix(strings.Join(append(facts, f.ID), " · "), " · ")) + "\n"
 }
@@ -113,7 +113,7 @@ func (p Pen) Matrix(r tiers.Report) string {
 		tiers.CellPassed: Green, tiers.CellFailed: Red, tiers.CellNotAssessed: Yellow, tiers.CellAdvisory: Yellow, tiers.CellWaived: Bold, tiers.CellNotRequired: Faint,
 	}
 	for _, c := range r.Matrix {
-		line := fmt.Sprintf("  %-14s %s%*s %s", c.Dimension, p.Write(inks[c.Status], status(c.Status)), 13-len(c.Status), "", Visible(c.Evidence))
+		line := fmt.Sprintf("  %-14s %s%*s %s", c.Dimension, p.Write(inks[c.Status], Words(c.Status)), 13-len(c.Status), "", Visible(c.Evidence))
 		b.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
 	return b.String()

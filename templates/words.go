@@ -38,7 +38,7 @@ func cause(reason tiers.Reason) string {
 	}[reason]; ok {
 		return words
 	}
-	return strings.ReplaceAll(string(reason), "_", " ")
+	return Words(reason)
 }
 
 func passedWith(r tiers.Report) string {
@@ -85,16 +85,19 @@ func spend(u tiers.Usage) string {
 	return text
 }
 
-func place(f tiers.Finding) string {
+// Where is a finding's path, with its line if it has one.
+func Where(f tiers.Finding) string {
 	if f.Line == 0 {
 		return f.Path
 	}
 	return f.Path + ":" + strconv.Itoa(f.Line)
 }
 
-func short(commit string) string { return commit[:min(len(commit), 7)] }
+// ShortSHA is a commit as people name it.
+func ShortSHA(commit string) string { return commit[:min(len(commit), 7)] }
 
-func status(s tiers.CellStatus) string { return strings.ReplaceAll(string(s), "_", " ") }
+// Words is a constant such as needs_owner as people write it.
+func Words[T ~string](s T) string { return strings.ReplaceAll(string(s), "_", " ") }
 
 func dimensionName(d tiers.Dimension) string {
 	if d == tiers.UX {
@@ -126,7 +129,7 @@ func Decided(d tiers.Decision) string {
 	case tiers.Override:
 		text = "overrode the gate"
 	}
-	text += " at `" + short(d.Commit) + "`"
+	text += " at `" + ShortSHA(d.Commit) + "`"
 	if d.From != 0 {
 		text += fmt.Sprintf(" in pull request %d", d.From)
 	}
@@ -141,12 +144,20 @@ func Decided(d tiers.Decision) string {
 
 // account is what was tried before the round limit, for the owner who takes over.
 func account(r tiers.Report) []string {
-	if !slices.ContainsFunc(r.Stops, func(s tiers.Stop) bool { return s.Reason == tiers.RoundLimit || s.Reason == tiers.OverBudget }) {
+	if !r.Stopped(tiers.RoundLimit) && !r.Stopped(tiers.OverBudget) {
 		return nil
 	}
 	lines := make([]string, len(r.Rounds))
 	for i, round := range r.Rounds {
-		lines[i] = fmt.Sprintf("Round %d at `%s`: %s open, %d fixed so far", i+1, short(round.Head), tiers.Count(round.Open, "blocker"), round.Fixed)
+		lines[i] = fmt.Sprintf("Round %d at `%s`: %s open, %d fixed so far", i+1, ShortSHA(round.Head), tiers.Count(round.Open, "blocker"), round.Fixed)
 	}
 	return lines
+}
+
+// Thousands is a count with its digits grouped.
+func Thousands(n int) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", Thousands(n/1000), n%1000)
 }

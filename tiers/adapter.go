@@ -71,7 +71,7 @@ func (p *Policy) settleAdapter() error {
 		if slices.ContainsFunc(a.Paths[part], Glob.Negated) && a.Name != "default" {
 			return p.errorAt("contract.adapter.paths."+string(part), "an adapter only adds places; to move or narrow one, use contract.paths")
 		}
-		if moved := p.Contract.Paths[part]; len(moved) > 0 && moved.onlyCarve() {
+		if moved := p.Contract.Paths[part]; len(moved) > 0 && !moved.namesPaths() {
 			key := "contract.paths." + string(part)
 			return p.errorAt(key, "%s needs a pattern that is not negated, since it replaces the usual places", key)
 		}

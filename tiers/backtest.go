@@ -77,7 +77,11 @@ func SumUp(p *Policy, changes []Replay, withModel bool) Backtest {
 		}
 		for rule, findings := range byRule {
 			n := noise[rule]
-			noise[rule] = Noise{rule, n.Findings + len(findings), n.Changes + 1, n.Blocked + min(len(where(findings, Finding.Stands)), 1)}
+			n.Rule, n.Findings, n.Changes = rule, n.Findings+len(findings), n.Changes+1
+			if slices.ContainsFunc(findings, Finding.Stands) {
+				n.Blocked++
+			}
+			noise[rule] = n
 		}
 	}
 	b.Checks = slices.AppendSeq([]Noise{}, maps.Values(noise))

@@ -64,7 +64,7 @@ var prosePages = Globs{"**/*.md", "**/*.mdx", "**/*.mdc", "**/*.rst", "**/*.adoc
 
 // Covers reports whether the check looks at a file of that path and tier.
 func (c Check) Covers(path string, tier Tier) bool {
-	if len(c.Tiers) > 0 && !slices.Contains(c.Tiers, tier) || !c.Paths.Admit(path) {
+	if len(c.Tiers) > 0 && !slices.Contains(c.Tiers, tier) || !c.Paths.admit(path) {
 		return false
 	}
 	switch c.Kind() {
@@ -72,7 +72,7 @@ func (c Check) Covers(path string, tier Tier) bool {
 		// The policy spells out what it forbids, and so do the pages that explain it.
 		return !slices.Contains(PolicyPaths, path) && (c.Paths.namesPaths() || c.In != nil || !prosePages.Match(path))
 	case ImportsCheck:
-		return c.Imports.From.Admit(path)
+		return c.Imports.From.admit(path)
 	case LayersCheck:
 		return c.Layer(path) >= 0
 	case CompanionCheck:
@@ -84,19 +84,6 @@ func (c Check) Covers(path string, tier Tier) bool {
 // Layer is the index of the first layer that holds path, or -1.
 func (c Check) Layer(path string) int {
 	return slices.IndexFunc(c.Layers, func(layer Globs) bool { return layer.Match(path) })
-}
-
-// Admit is Match for a list that narrows: one that names no path, or only
-// carves some out, starts from every path.
-func (gs Globs) Admit(path string) bool {
-	if gs.namesPaths() {
-		return gs.Match(path)
-	}
-	return !slices.ContainsFunc(gs, func(g Glob) bool { return g.Matches(path) })
-}
-
-func (gs Globs) namesPaths() bool {
-	return slices.ContainsFunc(gs, func(g Glob) bool { return !g.Negated() })
 }
 
 var checkIDForm = regexp.MustCompile(`^\w[\w./-]*$`)

@@ -71,8 +71,7 @@ func (p *Policy) blocksWeakened(t Tier, f Finding) bool {
 	if p.Contract.WeakenedTests != nil {
 		return slices.Contains(p.Contract.WeakenedTests, t)
 	}
-	_, written := p.lines["contract"]
-	return written && p.Level(t, f.Dimension).Blocks(f.Severity)
+	return p.written("contract") && p.Level(t, f.Dimension).Blocks(f.Severity)
 }
 
 var interpreters = strings.Fields(". source sh bash zsh dash pwsh python python3 node ruby perl")

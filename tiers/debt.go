@@ -16,7 +16,7 @@ type SweepPolicy struct {
 
 func (p *Policy) settleSweep() error {
 	const mostFixPRs = 20
-	if _, written := p.lines["sweep"]; !written {
+	if !p.written("sweep") {
 		return nil
 	}
 	s := &p.Sweep

@@ -123,7 +123,7 @@ func (d *deciding) countRounds() {
 		fixed := where(r.Findings, func(f Finding) bool { return f.Status == Fixed && f.Source == FromModel })
 		r.Rounds = append(r.Rounds, Round{Head: d.Head, Change: d.change, Open: open, Fixed: len(fixed)})
 	}
-	held := slices.ContainsFunc(r.Stops, func(s Stop) bool { return s.Reason == RoundLimit })
+	held := r.Stopped(RoundLimit)
 	r.Stops = slices.DeleteFunc(r.Stops, func(s Stop) bool { return s.Reason == RoundLimit })
 	if held || (open > 0 || unread) && d.Policy.OutOfRounds(r.Rounds, d.decisions) {
 		r.Stops = slices.Insert(r.Stops, 0, Stop{
@@ -139,7 +139,7 @@ func verdict(r Report) Verdict {
 		return slices.ContainsFunc(r.Stops, func(s Stop) bool { return s.Verdict() == v })
 	}
 	switch {
-	case slices.ContainsFunc(r.Stops, func(s Stop) bool { return s.Reason == RoundLimit }):
+	case r.Stopped(RoundLimit):
 		return NeedsOwner
 	case len(r.Blockers()) > 0 || stopped(Blocked):
 		return Blocked

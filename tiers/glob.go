@@ -73,12 +73,21 @@ func (gs Globs) Find(path string) (Glob, bool) {
 	return found, found != ""
 }
 
-func (gs Globs) onlyCarve() bool {
-	return !slices.ContainsFunc(gs, func(g Glob) bool { return !g.Negated() })
-}
-
 // Match reports whether the list covers path.
 func (gs Globs) Match(path string) bool {
 	_, ok := gs.Find(path)
 	return ok
+}
+
+// admit is Match for a list that narrows: one that names no path, or only
+// carves some out, starts from every path.
+func (gs Globs) admit(path string) bool {
+	if gs.namesPaths() {
+		return gs.Match(path)
+	}
+	return !slices.ContainsFunc(gs, func(g Glob) bool { return g.Matches(path) })
+}
+
+func (gs Globs) namesPaths() bool {
+	return slices.ContainsFunc(gs, func(g Glob) bool { return !g.Negated() })
 }

@@ -68,7 +68,13 @@ func syntaxError(path string, lines []string, err error) error {
 		fault.Line, fault.Message = max(at.GetToken().Position.Line, 1), at.GetMessage()
 	}
 	fault.Message = "not valid YAML: " + fault.Message
-	if fault.Line >= 1 && fault.Line <= len(lines) && strings.ContainsAny(lines[fault.Line-1], "*!@") {
+	if fault.Line > len(lines) {
+		return fault
+	}
+	switch line := lines[fault.Line-1]; {
+	case strings.Contains(line, "\u00a0"):
+		fault.Message += "; this line has a no-break space, which YAML does not take for a space"
+	case strings.ContainsAny(line, "*!@"):
 		fault.Message += "; " + quoteHint
 	}
 	return fault
@@ -76,10 +82,11 @@ func syntaxError(path string, lines []string, err error) error {
 
 // settle refuses what is well formed but cannot be meant, then fills in defaults.
 func (p *Policy) settle() error {
-	for key, n := range map[string]int{"limits.rounds": p.Limits.Rounds, "limits.tokens_per_pr": p.Limits.TokensPerPR} {
-		if _, written := p.lines[key]; written && n < 1 {
-			return p.errorAt(key, "%s must be at least 1", key)
-		}
+	if err := cmp.Or(p.atLeastOne("limits.rounds", p.Limits.Rounds), p.atLeastOne("limits.tokens_per_pr", p.Limits.TokensPerPR)); err != nil {
+		return err
+	}
+	if len(p.GatedBranches) > 0 && !p.GatedBranches.namesPaths() {
+		return p.errorAt("gated_branches", `gated_branches would gate no branch; add a pattern that is not negated, such as "**"`)
 	}
 	if len(p.Owners) > 1 && slices.Contains(p.Owners, CodeOwners) {
 		return p.errorAt("owners", "owners is either codeowners or a list of people and teams, not both")
@@ -91,6 +98,13 @@ func (p *Policy) settle() error {
 		return err
 	}
 	p.fillDefaults()
+	return nil
+}
+
+func (p *Policy) atLeastOne(key string, n int) error {
+	if p.written(key) && n < 1 {
+		return p.errorAt(key, "%s must be at least 1", key)
+	}
 	return nil
 }
 

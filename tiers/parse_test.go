@@ -98,6 +98,8 @@ func TestAFaultNamesItsLineAndTheNearestWord(t *testing.T) {
 		"limits: {rounds: -1}":                                   `not a whole number`,
 		"owners: [codeowners, ann]":                              `not both`,
 		"mode: [a]":                                              `mode takes a single value`,
+		"gated_branches: ['!dev']":                               `:1: gated_branches would gate no branch`,
+		"# Ours\nsolo:\u00a0true\nmode: observe":                 `:2: not valid YAML: unexpected key name; this line has a no-break space`,
 		"- a":                                                    "takes `key: value` pairs",
 		"solo: true\n---\nsolo: false":                           `:3: a second YAML document`,
 		"a: [":                                                   `not valid YAML`,

@@ -172,3 +172,8 @@ func (p *Policy) Line(key string) int {
 	}
 	return 1
 }
+
+func (p *Policy) written(key string) bool {
+	_, ok := p.lines[key]
+	return ok
+}

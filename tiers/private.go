@@ -48,13 +48,13 @@ func (p *Policy) Holds(part Part, file string) bool {
 // notes, which the isolated reviewer must never see. Every shipped workflow
 // counts, since an author may follow one that the policy does not name.
 func (p *Policy) Private(file string) bool {
+	if !p.canBeNote(file) {
+		return false
+	}
 	lower := strings.ToLower(file)
 	active := reopened(lower)
 	within := func(a Adapter) bool {
 		return slices.ContainsFunc(noteParts, func(part Part) bool { return a.Paths[part].Match(lower) || a.Paths[part].Match(active) })
-	}
-	if !p.canBeNote(file) {
-		return false
 	}
 	for _, shipped := range adapters {
 		if within(shipped) {

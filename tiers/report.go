@@ -1,5 +1,7 @@
 package tiers
 
+import "slices"
+
 // ReportVersion is the version of the report's JSON form.
 const ReportVersion = 1
 
@@ -135,6 +137,11 @@ func (r Report) Blockers() []Finding { return where(r.Findings, Finding.Stands) 
 // Advisories are the open findings that do not.
 func (r Report) Advisories() []Finding {
 	return where(r.Findings, func(f Finding) bool { return f.Status == Open && !f.Blocking })
+}
+
+// Stopped reports whether the change has a stop for that reason.
+func (r Report) Stopped(reason Reason) bool {
+	return slices.ContainsFunc(r.Stops, func(s Stop) bool { return s.Reason == reason })
 }
 
 // Covered lists the files that have coverage c.

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -99,10 +98,10 @@ func (d *describer) object(t reflect.Type) *jsonschema.Schema {
 	return s
 }
 
-func oneOf[T ~string](words []T) *jsonschema.Schema {
+func oneOf(words []string) *jsonschema.Schema {
 	s := &jsonschema.Schema{}
 	for _, word := range words {
-		s.Enum = append(s.Enum, string(word))
+		s.Enum = append(s.Enum, word)
 	}
 	return s
 }
@@ -116,20 +115,9 @@ func (d *describer) text(t reflect.Type) *jsonschema.Schema {
 	case reflect.TypeFor[Glob](), reflect.TypeFor[Pattern](), reflect.TypeFor[Owner]():
 		return &jsonschema.Schema{Type: "string", MinLength: new(1)}
 	}
-	var words []string
-	if refusal := setScalar(reflect.New(t).Elem(), ""); refusal != nil {
-		words = validWords(refusal)
-	}
-	if words == nil {
+	refusal, listed := errors.AsType[unknownWord](setScalar(reflect.New(t).Elem(), ""))
+	if !listed {
 		d.err = errors.Join(d.err, fmt.Errorf("the schema does not know what text a %s takes", t.Name()))
 	}
-	return oneOf(words)
-}
-
-func validWords(refusal error) []string {
-	_, list, ok := strings.Cut(refusal.Error(), "(valid: ")
-	if !ok {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(list, ")"), ", ")
+	return oneOf(refusal.valid)
 }

@@ -22,14 +22,24 @@ func choose[T ~string](into *T, kind string, text []byte, valid []T) error {
 // Unknown is the error for a word that is not among the valid ones. It names
 // the nearest.
 func Unknown[T ~string](kind, word string, valid []T) error {
-	word = fmt.Sprintf("%.60s", word)
-	names := make([]string, len(valid))
+	e := unknownWord{kind: kind, word: fmt.Sprintf("%.60s", word)}
+	for _, v := range valid {
+		e.valid = append(e.valid, string(v))
+	}
+	return e
+}
+
+type unknownWord struct {
+	kind, word string
+	valid      []string
+}
+
+func (e unknownWord) Error() string {
 	nearest, least := "", 0
-	for i, v := range valid {
-		names[i] = string(v)
-		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(names[i])); i == 0 || d < least {
-			nearest, least = names[i], d
+	for i, v := range e.valid {
+		if d := levenshtein.ComputeDistance(strings.ToLower(e.word), strings.ToLower(v)); i == 0 || d < least {
+			nearest, least = v, d
 		}
 	}
-	return fmt.Errorf("unknown %s %q; did you mean %q? (valid: %s)", kind, word, nearest, strings.Join(names, ", "))
+	return fmt.Sprintf("unknown %s %q; did you mean %q? (valid: %s)", e.kind, e.word, nearest, strings.Join(e.valid, ", "))
 }

@@ -22,7 +22,7 @@ func (a Admin) exchange(ctx context.Context, r *http.Request) (job app.Job, x hi
 func (a Admin) call(ctx context.Context, r *http.Request) (templates.Document, error) {
 	job, x, err := a.exchange(ctx, r)
 	return templates.Document{
-		Title:    "What the model was sent: " + words(x.Question),
+		Title:    "What the model was sent: " + templates.Words(x.Question),
 		Subtitle: fmt.Sprintf("To %s at %s, in run %s. Invisible characters are spelled out here; the JSON has them as they were.", x.Model, when(x.At), x.Run),
 		Links:    row{home, {Text: fmt.Sprint("Pull request ", job.Pull), Link: pullPath(job)}, {Text: "As JSON", Link: r.URL.Path + "/json"}},
 		Sections: []templates.Section{

@@ -3,7 +3,6 @@ package admin
 import (
 	"cmp"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/tiergate/tiergate/app"
@@ -20,14 +19,8 @@ func text[T ~string](s T) templates.Datum { return templates.Datum{Text: string(
 
 func code(s string) templates.Datum { return templates.Datum{Text: s, Code: true} }
 
-func count(n int) templates.Datum { return templates.Datum{Text: templates.Thousands(n), Number: true} }
-
-func words[T ~string](s T) string { return strings.ReplaceAll(string(s), "_", " ") }
-
 // tierName also names the tier of a change that could not be read.
 func tierName(t tiers.Tier) string { return cmp.Or(string(t), "unknown") }
-
-func short(commit string) string { return commit[:min(len(commit), 7)] }
 
 func when(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
@@ -56,21 +49,11 @@ func pullLink(job app.Job) templates.Datum {
 	return templates.Datum{Text: pullName(job), Link: pullPath(job)}
 }
 
-func tone(v tiers.Verdict) templates.Tone {
-	switch v {
-	case tiers.Passed:
-		return templates.GoodTone
-	case tiers.Blocked:
-		return templates.BadTone
-	}
-	return templates.WaitingTone
-}
-
 func headline(r history.Result) templates.Datum {
 	if r.Check != app.GateName {
 		return templates.Datum{Text: r.Headline + " (not gated)", Tone: templates.MutedTone}
 	}
-	return templates.Datum{Text: r.Headline, Tone: tone(r.Verdict)}
+	return templates.Datum{Text: r.Headline, Tone: templates.VerdictTone(r.Verdict)}
 }
 
 // listed is a section with a table or, if that has no rows, with a sentence.

@@ -101,7 +101,7 @@ func waitingSection(l listing) templates.Section {
 func recentSection(l listing) templates.Section {
 	var rows []row
 	for _, p := range l.pulls {
-		rows = append(rows, row{pullLink(p.Job), title(p), text(p.State), text(p.Tier), headline(p.Result), count(p.Rounds), count(p.Usage.Tokens()), ago(p.Updated)})
+		rows = append(rows, row{pullLink(p.Job), title(p), text(p.State), text(p.Tier), headline(p.Result), templates.Number(p.Rounds), templates.Number(p.Usage.Tokens()), ago(p.Updated)})
 	}
 	section := listed("Recent pull requests", "None has been reviewed yet.", []string{"Pull request", "Title", "State", "Tier", "Verdict", "Rounds", "Tokens", "Unchanged"}, rows)
 	return partial(section, "that changed last", l.total)
@@ -122,7 +122,7 @@ func ruleSection(rules []history.Rule, most int) templates.Section {
 	slices.SortStableFunc(rules, func(a, b history.Rule) int { return cmp.Or(b.Rejected-a.Rejected, b.Fixed+b.Open-a.Fixed-a.Open) })
 	var rows []row
 	for _, r := range rules[:min(len(rules), most)] {
-		rows = append(rows, row{code(r.Topic), text(repoName(r.Repo)), count(r.Open), count(r.Fixed), count(r.Rejected), ratio(r.RuleTally)})
+		rows = append(rows, row{code(r.Topic), text(repoName(r.Repo)), templates.Number(r.Open), templates.Number(r.Fixed), templates.Number(r.Rejected), ratio(r.RuleTally)})
 	}
 	section := listed("Rules: fixed against rejected", "No finding has been raised yet.", []string{"Rule", "Repository", "Open", "Fixed", "Waived or thumbed down", "Fixed : rejected"}, rows)
 	return partial(section, "most rejected", len(rules))

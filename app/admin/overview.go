@@ -109,7 +109,7 @@ func verdictSection(t history.Totals) templates.Section {
 	section := templates.Section{Title: "Verdicts by tier", Text: fmt.Sprintf("In the last %d days.", days), Half: true, Bars: &templates.BarChart{}}
 	section.Table = &templates.Table{Head: []string{"Tier"}}
 	for _, v := range verdicts {
-		section.Bars.Series, section.Table.Head = append(section.Bars.Series, words(v)), append(section.Table.Head, words(v))
+		section.Bars.Series, section.Table.Head = append(section.Bars.Series, templates.Words(v)), append(section.Table.Head, templates.Words(v))
 	}
 	shown := slices.Clone(tiers.All)
 	if slices.ContainsFunc(verdicts, func(v tiers.Verdict) bool { return t.Verdicts[history.Outcome{Verdict: v}] > 0 }) {
@@ -119,7 +119,7 @@ func verdictSection(t history.Totals) templates.Section {
 		bar, cells := templates.Bar{Label: tierName(tier)}, row{text(tierName(tier))}
 		for _, v := range verdicts {
 			n := t.Verdicts[history.Outcome{Tier: tier, Verdict: v}]
-			bar.Values, cells = append(bar.Values, float64(n)), append(cells, count(n))
+			bar.Values, cells = append(bar.Values, float64(n)), append(cells, templates.Number(n))
 		}
 		section.Bars.Bars, section.Table.Rows = append(section.Bars.Bars, bar), append(section.Table.Rows, cells)
 	}

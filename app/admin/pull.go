@@ -39,9 +39,9 @@ func (a Admin) pull(ctx context.Context, r *http.Request) (d templates.Document,
 		Title: p.Title, Subtitle: fmt.Sprintf("%s by %s, %s", pullName(p.Job), p.Author, p.State),
 		Links: row{home, repo.link(repo.name, home.Link, nil), {Text: "On GitHub", Link: p.URL}},
 		Figures: []templates.Figure{
-			{Label: "Verdict", Value: words(p.Verdict), Note: headline(p.Result).Text, Tone: headline(p.Result).Tone},
+			{Label: "Verdict", Value: templates.Words(p.Verdict), Note: headline(p.Result).Text, Tone: headline(p.Result).Tone},
 			{Label: "Tier", Value: tierName(p.Tier), Note: p.Tier.Name()},
-			{Label: "Rounds", Value: strconv.Itoa(p.Rounds), Note: "last at " + short(p.Head)},
+			{Label: "Rounds", Value: strconv.Itoa(p.Rounds), Note: "last at " + templates.ShortSHA(p.Head)},
 			{Label: "Tokens", Value: templates.Thousands(p.Usage.Tokens()), Note: tiers.Count(p.Usage.ModelCalls, "model call")},
 		},
 	}
@@ -58,7 +58,7 @@ func (a Admin) pull(ctx context.Context, r *http.Request) (d templates.Document,
 		d.Sections = []templates.Section{findingSection("Findings", latest), matrixSection(latest), roundSection(latestFirst)}
 		for _, earlier := range latestFirst[1:] {
 			if len(earlier.Findings) > 0 {
-				section := findingSection(fmt.Sprintf("Findings of round %d, at %s", earlier.Number, short(earlier.Head)), earlier)
+				section := findingSection(fmt.Sprintf("Findings of round %d, at %s", earlier.Number, templates.ShortSHA(earlier.Head)), earlier)
 				section.Folded = true
 				d.Sections = append(d.Sections, section)
 			}
@@ -71,7 +71,7 @@ func (a Admin) pull(ctx context.Context, r *http.Request) (d templates.Document,
 func findingSection(title string, round history.Round) templates.Section {
 	var rows []row
 	for _, f := range round.Findings {
-		status, place := text(f.Status), f.Path
+		status := text(f.Status)
 		switch {
 		case f.Stands():
 			status = templates.Datum{Text: "blocks", Tone: templates.BadTone}
@@ -80,14 +80,11 @@ func findingSection(title string, round history.Round) templates.Section {
 		case f.Status == tiers.Fixed:
 			status.Tone = templates.GoodTone
 		}
-		if f.Line > 0 {
-			place += ":" + strconv.Itoa(f.Line)
-		}
 		what := f.Title
 		if f.Detail != "" && f.Detail != f.Title {
 			what = strings.TrimSuffix(what, ".") + ". " + f.Detail
 		}
-		rows = append(rows, row{text(f.ID), status, text(f.Severity), text(f.Source), code(f.Topic()), code(place), text(templates.OneLine(what))})
+		rows = append(rows, row{text(f.ID), status, text(f.Severity), text(f.Source), code(f.Topic()), code(templates.Where(f)), text(templates.OneLine(what))})
 	}
 	section := listed(title, "None.", []string{"Id", "Status", "Severity", "From", "Rule", "Where", "What"}, rows)
 	return partial(section, "that come first", len(rows)+round.LeftOut)
@@ -99,7 +96,7 @@ func matrixSection(round history.Round) templates.Section {
 	}
 	var rows []row
 	for _, c := range round.Matrix {
-		rows = append(rows, row{text(c.Dimension), {Text: words(c.Status), Tone: tones[c.Status]}, text(c.Evidence)})
+		rows = append(rows, row{text(c.Dimension), {Text: templates.Words(c.Status), Tone: tones[c.Status]}, text(c.Evidence)})
 	}
 	return listed("Matrix", "", []string{"Dimension", "Status", "Evidence"}, rows)
 }
@@ -107,7 +104,7 @@ func matrixSection(round history.Round) templates.Section {
 func roundSection(rounds []history.Round) templates.Section {
 	var rows []row
 	for _, r := range rounds {
-		rows = append(rows, row{text(strconv.Itoa(r.Number)), text(when(r.At)), code(short(r.Head)), text(r.Tier), headline(r.Result), code(r.Run)})
+		rows = append(rows, row{text(strconv.Itoa(r.Number)), text(when(r.At)), code(templates.ShortSHA(r.Head)), text(r.Tier), headline(r.Result), code(r.Run)})
 	}
 	return partial(listed("Rounds", "", []string{"Round", "When", "Commit", "Tier", "Verdict", "Run id"}, rows), "latest", rounds[0].Number)
 }
@@ -138,8 +135,8 @@ func callSection(job app.Job, calls []history.Call, rounds []history.Round) temp
 			outcome = templates.Datum{Text: c.Failure, Tone: templates.BadTone}
 		}
 		rows = append(rows, row{
-			text(cmp.Or(roundOf[c.Run], "–")), text(when(c.At)), text(words(c.Question)), text(c.Model), outcome,
-			count(c.PromptTokens), count(c.CompletionTokens), {Text: fmt.Sprintf("%.1f s", c.Took.Seconds()), Number: true}, sent,
+			text(cmp.Or(roundOf[c.Run], "–")), text(when(c.At)), text(templates.Words(c.Question)), text(c.Model), outcome,
+			templates.Number(c.PromptTokens), templates.Number(c.CompletionTokens), {Text: fmt.Sprintf("%.1f s", c.Took.Seconds()), Number: true}, sent,
 		})
 	}
 	return listed("What the model was sent", "Nothing: no call was made for this pull request.",

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -52,24 +54,24 @@ func (t *Target) UnmarshalText(text []byte) error {
 	return nil
 }
 
-type findings = []templates.Diagnosis
+type diagnoses = []templates.Diagnosis
 
 // subject is what a test is about.
 type subject string
 
-func (s subject) is(health templates.Health, detail, remedy string) findings {
-	return findings{{Subject: string(s), Health: health, Detail: secrets.MaskText(detail), Remedy: remedy}}
+func (s subject) is(health templates.Health, detail, remedy string) diagnoses {
+	return diagnoses{{Subject: string(s), Health: health, Detail: secrets.MaskText(detail), Remedy: remedy}}
 }
 
-func (s subject) ok(detail string) findings           { return s.is(templates.Healthy, detail, "") }
-func (s subject) warn(detail, remedy string) findings { return s.is(templates.Risky, detail, remedy) }
-func (s subject) fail(detail, remedy string) findings { return s.is(templates.Broken, detail, remedy) }
-func (s subject) unknown(detail, remedy string) findings {
+func (s subject) ok(detail string) diagnoses           { return s.is(templates.Healthy, detail, "") }
+func (s subject) warn(detail, remedy string) diagnoses { return s.is(templates.Risky, detail, remedy) }
+func (s subject) fail(detail, remedy string) diagnoses { return s.is(templates.Broken, detail, remedy) }
+func (s subject) unknown(detail, remedy string) diagnoses {
 	return s.is(templates.Undetermined, detail, remedy)
 }
 
 // unanswered is for a question that GitHub left open.
-func (s subject) unanswered(err error) findings {
+func (s subject) unanswered(err error) diagnoses {
 	return s.unknown("GitHub did not tell: "+brief(err), "Run doctor again.")
 }
 
@@ -82,8 +84,8 @@ func brief(err error) string {
 
 // Examine runs every test, so that one fault hides no other.
 func (d Doctor) Examine(ctx context.Context) []templates.Diagnosis {
-	parts := []func(context.Context) findings{d.git, d.redis, d.model, d.github}
-	found := make([]findings, len(parts))
+	parts := []func(context.Context) diagnoses{d.git, d.redis, d.model, d.github}
+	found := make([]diagnoses, len(parts))
 	var running sync.WaitGroup
 	for i, part := range parts {
 		running.Go(func() { found[i] = part(ctx) })
@@ -100,4 +102,18 @@ func get[T any](ctx context.Context, rest *github.Client, path string) (value T,
 		resp, err = rest.Do(ctx, req, &value)
 	}
 	return value, resp, err
+}
+
+var versionNumber = regexp.MustCompile(`(\d+)\.(\d+)`)
+
+// older compares the first version number in text. One that is missing is older than any.
+func older(text string, major, minor int) bool {
+	var have []int
+	if m := versionNumber.FindStringSubmatch(text); m != nil {
+		for _, digits := range m[1:] {
+			n, _ := strconv.Atoi(digits) // too many digits give the largest number
+			have = append(have, n)
+		}
+	}
+	return slices.Compare(have, []int{major, minor}) < 0
 }

@@ -72,7 +72,7 @@ func (b branch) classic() (demands []demand, doubt string) {
 	return demands, ""
 }
 
-func gate(ctx context.Context, s subject, rest *github.Client, self grant, t Target, b branch) findings {
+func gate(ctx context.Context, s subject, rest *github.Client, self grant, t Target, b branch) diagnoses {
 	demands, doubt := b.classic()
 	rules, err := app.All(func(page github.ListOptions) ([]rule, *github.Response, error) {
 		return get[[]rule](ctx, rest, fmt.Sprintf("%s?per_page=%d&page=%d", t.path("rules/branches"), page.PerPage, max(page.Page, 1)))

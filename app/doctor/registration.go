@@ -40,7 +40,7 @@ func (g grant) lacks(m templates.Manifest) (permissions, events []string) {
 	})
 }
 
-func (d Doctor) github(ctx context.Context) findings {
+func (d Doctor) github(ctx context.Context) diagnoses {
 	const key subject = "App key"
 	rest := subject("permissions, events, webhook and repositories").unknown("not tested, for want of a working key", "Put the key right, and run doctor again.")
 	manifest, err := templates.AppManifest()
@@ -64,7 +64,7 @@ func (d Doctor) github(ctx context.Context) findings {
 	return slices.Concat(found, installed, d.repositories(ctx, self, working))
 }
 
-func (d Doctor) credentialsFile() findings {
+func (d Doctor) credentialsFile() diagnoses {
 	const s subject = "credentials file"
 	info, err := os.Stat(d.CredentialsFile)
 	switch {
@@ -76,7 +76,7 @@ func (d Doctor) credentialsFile() findings {
 	return s.ok(d.CredentialsFile)
 }
 
-func registered(self grant, manifest templates.Manifest) findings {
+func registered(self grant, manifest templates.Manifest) diagnoses {
 	const permissions, events subject = "permissions", "events"
 	const where = " in the App's settings, under Permissions & events."
 	unpermitted, unheard := self.lacks(manifest)
@@ -91,7 +91,7 @@ func registered(self grant, manifest templates.Manifest) findings {
 }
 
 // installations also returns those that are not suspended.
-func installations(ctx context.Context, client *github.Client, self grant, manifest templates.Manifest) (working []grant, found findings) {
+func installations(ctx context.Context, client *github.Client, self grant, manifest templates.Manifest) (working []grant, found diagnoses) {
 	const s subject = "installation"
 	all, err := app.All(func(page github.ListOptions) ([]grant, *github.Response, error) {
 		return get[[]grant](ctx, client, fmt.Sprintf("app/installations?per_page=%d&page=%d", page.PerPage, max(page.Page, 1)))

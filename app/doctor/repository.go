@@ -23,12 +23,12 @@ func (d Doctor) session(ctx context.Context, installation int64) (app.Session, e
 	return d.GitHub.Value.Session(ctx, installation, func(next http.RoundTripper) http.RoundTripper { return next })
 }
 
-func (d Doctor) repositories(ctx context.Context, self grant, installations []grant) findings {
-	targets, leftOut := d.Targets, findings(nil)
+func (d Doctor) repositories(ctx context.Context, self grant, installations []grant) diagnoses {
+	targets, leftOut := d.Targets, diagnoses(nil)
 	if len(targets) == 0 {
 		targets, leftOut = d.installedOn(ctx, installations)
 	}
-	found := make([]findings, len(targets))
+	found := make([]diagnoses, len(targets))
 	var g errgroup.Group
 	g.SetLimit(4)
 	for i, target := range targets {
@@ -38,7 +38,7 @@ func (d Doctor) repositories(ctx context.Context, self grant, installations []gr
 	return append(slices.Concat(found...), leftOut...)
 }
 
-func (d Doctor) installedOn(ctx context.Context, installations []grant) (targets []Target, leftOut findings) {
+func (d Doctor) installedOn(ctx context.Context, installations []grant) (targets []Target, leftOut diagnoses) {
 	const s subject = "repositories"
 	unlisted := 0
 	for _, one := range installations {
@@ -67,7 +67,7 @@ func (d Doctor) installedOn(ctx context.Context, installations []grant) (targets
 	return targets[:tested], leftOut
 }
 
-func (d Doctor) repository(ctx context.Context, self grant, t Target) findings {
+func (d Doctor) repository(ctx context.Context, self grant, t Target) diagnoses {
 	s := subject(t.Owner + "/" + t.Repo)
 	installation, _, err := d.GitHub.Value.AsApp().Apps.FindRepositoryInstallation(ctx, t.Owner, t.Repo)
 	if app.RefusedWith(err, http.StatusNotFound) {
@@ -94,17 +94,8 @@ func (d Doctor) repository(ctx context.Context, self grant, t Target) findings {
 		policy(ctx, s+" policy", session.REST, t, repo.GetDefaultBranch()), gate(ctx, s+" gate", session.REST, self, t, b))
 }
 
-func fetch(ctx context.Context, s subject, remote git.Remote, commit string) findings {
-	repo, err := git.Fetch(ctx, "", remote, commit)
-	if err != nil {
-		return s.fail(brief(err), "Let git on this machine reach "+remote.URL+"; check proxies and certificates.")
-	}
-	repo.Close()
-	return s.ok("fetched with the App's token")
-}
-
 // policy matters to the gate too: under some, the required check is never reported.
-func policy(ctx context.Context, s subject, rest *github.Client, t Target, defaultBranch string) findings {
+func policy(ctx context.Context, s subject, rest *github.Client, t Target, defaultBranch string) diagnoses {
 	p, err := app.PolicyOf(ctx, rest, t.Owner, t.Repo)
 	if p == nil && err == nil {
 		p, err = app.PolicyOf(ctx, rest, t.Owner, app.DefaultsRepo)

@@ -16,7 +16,7 @@ import (
 	"github.com/tiergate/tiergate/app"
 )
 
-func webhook(ctx context.Context, client *github.Client) findings {
+func webhook(ctx context.Context, client *github.Client) diagnoses {
 	const s subject = "webhook"
 	const where = " in the App's settings."
 	config, _, err := get[struct {
@@ -43,7 +43,7 @@ func webhook(ctx context.Context, client *github.Client) findings {
 }
 
 // deliveries is the one proof that GitHub reaches the server, and that they share a secret.
-func deliveries(ctx context.Context, client *github.Client) findings {
+func deliveries(ctx context.Context, client *github.Client) diagnoses {
 	const s subject = "deliveries"
 	const again = " Then redeliver one from the App's settings, under Advanced, or open a pull request."
 	rows, _, err := client.Apps.ListHookDeliveries(ctx, &github.ListCursorOptions{PerPage: 100})
