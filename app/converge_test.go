@@ -200,7 +200,7 @@ func TestOnlyAQuotedFixClosesABlocker(t *testing.T) {
 	equal(t, "resolved after the revert", pull.Threads()[0].Resolved, false)
 	lacks(t, pull.Threads()[0].Comments[0].Body, "Fixed")
 
-	pull.Did(pull.Resolve("agent", comment))
+	pull.Did(pull.Resolve(comment))
 	pull.Did(pull.DeleteComment("agent", comment))
 	pull.Change(nil)
 	pull.Expect(red, id)

@@ -74,7 +74,7 @@ func second[T any](_ T, err error) error { return err }
 // everyKindOfRequest takes one pull request from its first review to the merge queue.
 func everyKindOfRequest(w *scenario.World) {
 	const policy = "owners: ['@acme/leads']\nconfirm: button\nevidence: [{check: lint, annotations: true}]\n"
-	repo := w.Repo(scenario.Files{scenario.Policy: policy})
+	repo := w.RepoFrom(standin.RepoSpec{DefaultBranch: "trunk", Files: scenario.Files{scenario.Policy: policy}})
 	w.Check(w.GitHub.SetTeam("acme", "leads", "lead"))
 	faulty := scenario.Files{"pay.py": "charge() # BUG\n", "list.py": "rows() # BUG(critical)\n"}
 	pull := repo.Propose(faulty)

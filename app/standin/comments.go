@@ -24,7 +24,7 @@ type note struct {
 	kind            noteKind
 	id              int64
 	number          int
-	author, editor  *account
+	author          *account
 	body            string
 	created, edited time.Time
 
@@ -132,7 +132,7 @@ func (n *note) updated() *github.Timestamp {
 
 func (n *note) edit(by, body string) {
 	if was := n.body; was != body {
-		n.body, n.edited, n.editor = body, n.repo.s.Now(), n.repo.s.account(by)
+		n.body, n.edited = body, n.repo.s.Now()
 		n.emit("edited", by, &github.EditChange{Body: &github.EditBody{From: &was}})
 	}
 }

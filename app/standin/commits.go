@@ -15,10 +15,8 @@ type Mode string
 
 // The modes of a [Change].
 const (
-	ModeFile       Mode = "100644"
-	ModeExecutable Mode = "100755"
-	ModeSymlink    Mode = "120000" // Content is the target
-	ModeSubmodule  Mode = "160000" // Content is the commit's SHA
+	ModeFile    Mode = "100644"
+	ModeSymlink Mode = "120000" // Content is the target
 )
 
 // Change writes, deletes or renames one file.
@@ -124,8 +122,6 @@ func (st *store) add(c *commit, changes []Change) (string, error) {
 		switch {
 		case change.Delete:
 			fmt.Fprintln(&in, "D", path)
-		case change.Mode == ModeSubmodule:
-			fmt.Fprintf(&in, "M %s %s %s\n", change.Mode, change.Content, path)
 		case change.From == "" || change.Content != nil:
 			fmt.Fprintf(&in, "M %s inline %s\n", cmp.Or(change.Mode, ModeFile), path)
 			data(change.Content)

@@ -91,20 +91,6 @@ func (*graphRoot) Node(ctx context.Context, args struct{ ID graphql.ID }) (*grap
 	return nil, unresolvable("a node with the global id of '%s'", args.ID)
 }
 
-func (root *graphRoot) Nodes(ctx context.Context, args struct{ IDs []graphql.ID }) ([]*graphNode, error) {
-	if len(args.IDs) > 100 {
-		return nil, &graphQLError{"ARGUMENT_LIMIT", "You may not provide more than 100 node ids."}
-	}
-	nodes := make([]*graphNode, len(args.IDs))
-	for i, id := range args.IDs {
-		var err error
-		if nodes[i], err = root.Node(ctx, struct{ ID graphql.ID }{id}); err != nil {
-			return nil, err
-		}
-	}
-	return nodes, nil
-}
-
 func (*graphRoot) Repository(ctx context.Context, args struct{ Owner, Name string }) (*graphRepo, error) {
 	c := callOf(ctx)
 	if r := c.s.findRepo(args.Owner, args.Name); c.token.reaches(r) {
@@ -114,15 +100,11 @@ func (*graphRoot) Repository(ctx context.Context, args struct{ Owner, Name strin
 }
 
 type threadInput struct {
-	Input struct {
-		ThreadID         graphql.ID
-		ClientMutationID *string
-	}
+	Input struct{ ThreadID graphql.ID }
 }
 
 type threadPayload struct {
-	Thread           *graphThread
-	ClientMutationID *string
+	Thread *graphThread
 }
 
 func (root *graphRoot) ResolveReviewThread(ctx context.Context, args threadInput) (*threadPayload, error) {
@@ -144,6 +126,6 @@ func (root *graphRoot) setResolved(ctx context.Context, args threadInput, resolv
 	if err := callOf(ctx).permit("contents", levelWrite); err != nil {
 		return nil, err
 	}
-	node.thread.setResolved(appLogin, resolved)
-	return &threadPayload{&graphThread{node.thread}, args.Input.ClientMutationID}, nil
+	node.thread.resolved = resolved
+	return &threadPayload{&graphThread{node.thread}}, nil
 }

@@ -3,11 +3,7 @@ package standin
 import (
 	"context"
 	"encoding/base64"
-	"errors"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/graph-gophers/graphql-go"
 )
@@ -40,46 +36,19 @@ func (g *graphNode) ToPullRequestReviewThread() (*graphThread, bool) {
 
 type graphComment struct{ note *note }
 
-func (g *graphComment) ID() graphql.ID        { return graphql.ID(*g.note.nodeID()) }
-func (g *graphComment) Body() string          { return g.note.body }
-func (g *graphComment) Author() *graphActor   { return actor(g.note.author) }
-func (g *graphComment) Editor() *graphActor   { return actor(g.note.editor) }
-func (g *graphComment) ViewerDidAuthor() bool { return g.note.author.login == appLogin }
-func (g *graphComment) CreatedAt() textScalar { return textScalar(g.note.created.Format(time.RFC3339)) }
+func (g *graphComment) ID() graphql.ID { return graphql.ID(*g.note.nodeID()) }
 
-func (g *graphComment) FullDatabaseID() *textScalar {
-	return new(textScalar(strconv.FormatInt(g.note.id, 10)))
-}
-
-func (g *graphComment) LastEditedAt() *textScalar {
+func (g *graphComment) LastEditedAt() *dateTime {
 	if g.note.edited.IsZero() {
 		return nil
 	}
-	return new(textScalar(g.note.edited.Format(time.RFC3339)))
+	return &dateTime{graphql.Time{Time: g.note.edited}}
 }
 
-// textScalar is a DateTime or a BigInt, both of which go out as strings.
-type textScalar string
+// dateTime is the library's time under GitHub's name for it.
+type dateTime struct{ graphql.Time }
 
-func (textScalar) ImplementsGraphQLType(name string) bool {
-	return name == "DateTime" || name == "BigInt"
-}
-
-func (*textScalar) UnmarshalGraphQL(any) error { return errors.New("no argument has this type") }
-
-type graphActor struct{ account *account }
-
-func actor(a *account) *graphActor {
-	if a == nil {
-		return nil
-	}
-	return &graphActor{a}
-}
-
-// Login lacks the "[bot]" that REST shows.
-func (g *graphActor) Login() string               { return strings.TrimSuffix(g.account.login, "[bot]") }
-func (g *graphActor) ToUser() (*graphActor, bool) { return g, g.account.kind != kindBot }
-func (g *graphActor) ToBot() (*graphActor, bool)  { return g, g.account.kind == kindBot }
+func (dateTime) ImplementsGraphQLType(name string) bool { return name == "DateTime" }
 
 type graphRepo struct{ repo *Repo }
 
@@ -100,8 +69,6 @@ type graphThread struct{ thread *thread }
 
 func (g *graphThread) ID() graphql.ID   { return graphql.ID(g.thread.nodeID()) }
 func (g *graphThread) IsResolved() bool { return g.thread.resolved }
-func (g *graphThread) IsOutdated() bool { return g.thread.outdated }
-func (g *graphThread) Path() string     { return g.thread.Path }
 
 func (g *graphThread) Comments(args pageArgs) (*connection[graphComment], error) {
 	return connect(args, each(g.thread.comments, func(n *note) *graphComment { return &graphComment{n} }), (*graphComment).ID)
@@ -118,9 +85,8 @@ type pageInfo struct {
 }
 
 type connection[T any] struct {
-	Nodes      *[]*T
-	PageInfo   pageInfo
-	TotalCount int32
+	Nodes    *[]*T
+	PageInfo pageInfo
 }
 
 func connect[T any](args pageArgs, all []*T, id func(*T) graphql.ID) (*connection[T], error) {
@@ -141,5 +107,5 @@ func connect[T any](args pageArgs, all []*T, id func(*T) graphql.ID) (*connectio
 	if len(nodes) > 0 {
 		info.EndCursor = new(cursor(nodes[len(nodes)-1]))
 	}
-	return &connection[T]{&nodes, info, int32(len(all))}, nil
+	return &connection[T]{&nodes, info}, nil
 }

@@ -3,7 +3,6 @@ package standin
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 type Issue struct {
 	Number              int
 	Author, Title, Body string
-	Labels              []string
 	Closed              bool
 }
 
@@ -27,11 +25,7 @@ type issue struct {
 // Issues lists the issues, without pull requests, oldest first.
 func (r *Repo) Issues() []Issue {
 	defer r.s.lock()()
-	return each(r.issues, func(i *issue) Issue {
-		snapshot := i.Issue
-		snapshot.Labels = slices.Clone(i.Labels)
-		return snapshot
-	})
+	return each(r.issues, func(i *issue) Issue { return i.Issue })
 }
 
 func (r *Repo) findIssue(number int) *issue {
@@ -42,7 +36,7 @@ func (r *Repo) findIssue(number int) *issue {
 func (r *Repo) issueJSON(number int) *github.Issue {
 	i, p := r.findIssue(number), r.findPull(number)
 	if p != nil {
-		i = &issue{Issue{number, p.author.login, p.state.title, p.state.body, nil, p.state.closed}, p.id, p.created, p.state.updated}
+		i = &issue{Issue{number, p.author.login, p.state.title, p.state.body, p.state.closed}, p.id, p.created, p.state.updated}
 	}
 	if i == nil {
 		return nil
@@ -50,7 +44,6 @@ func (r *Repo) issueJSON(number int) *github.Issue {
 	rendered := &github.Issue{
 		ID: new(i.id), NodeID: nodeID("I", i.id), Number: &number, Title: new(i.Title), Body: nullable(i.Body), State: new(stateName(i.Closed)),
 		User: r.s.userJSON(r.s.account(i.Author)), Comments: new(len(r.notesOn(number, timelineComment))),
-		Labels:    each(i.Labels, func(name string) *github.Label { return &github.Label{Name: &name} }),
 		CreatedAt: stamp(i.created), UpdatedAt: stamp(i.updated), HTMLURL: new(fmt.Sprintf("%s/issues/%d", r.URL(), number)),
 	}
 	if p != nil {
@@ -65,11 +58,7 @@ func listIssues(c *call) reply {
 	for number := 1; number <= c.repo.lastNumber; number++ {
 		i := c.repo.issueJSON(number)
 		author := i.GetUser().GetLogin()
-		wanted := i != nil && c.wantsState(i.GetState() == "closed") && strings.EqualFold(cmp.Or(c.query("creator"), author), author)
-		for label := range strings.SplitSeq(c.query("labels"), ",") {
-			wanted = wanted && (label == "" || slices.ContainsFunc(i.Labels, func(l *github.Label) bool { return l.GetName() == label }))
-		}
-		if wanted {
+		if i != nil && c.wantsState(i.GetState() == "closed") && strings.EqualFold(cmp.Or(c.query("creator"), author), author) {
 			issues = append(issues, i)
 		}
 	}
@@ -77,10 +66,7 @@ func listIssues(c *call) reply {
 }
 
 func (c *call) changeIssue(i *issue) error {
-	asked := struct {
-		Title, Body, State string
-		Labels             []string
-	}{i.Title, i.Body, stateName(i.Closed), slices.Clone(i.Labels)}
+	asked := struct{ Title, Body, State string }{i.Title, i.Body, stateName(i.Closed)}
 	if err := c.decode(&asked); err != nil {
 		return err
 	}
@@ -90,7 +76,7 @@ func (c *call) changeIssue(i *issue) error {
 	if asked.State != "open" && asked.State != "closed" {
 		return invalid("State must be open or closed")
 	}
-	i.Title, i.Body, i.Labels, i.Closed, i.updated = asked.Title, asked.Body, asked.Labels, asked.State == "closed", c.s.Now()
+	i.Title, i.Body, i.Closed, i.updated = asked.Title, asked.Body, asked.State == "closed", c.s.Now()
 	return nil
 }
 
@@ -100,7 +86,6 @@ func createIssue(c *call) reply {
 		return failed(err)
 	}
 	c.repo.issues, c.repo.lastNumber = append(c.repo.issues, i), i.Number
-	emit(c.repo, "issues", "opened", appLogin, github.IssuesEvent{Issue: c.repo.issueJSON(i.Number)})
 	return created(c.repo.issueJSON(i.Number))
 }
 
@@ -109,24 +94,10 @@ func updateIssue(c *call) reply {
 	if i == nil {
 		return failed(notFound())
 	}
-	wasClosed := i.Closed
 	if err := c.changeIssue(i); err != nil {
 		return failed(err)
 	}
-	action := "edited"
-	if i.Closed && !wasClosed {
-		action = "closed"
-	} else if wasClosed && !i.Closed {
-		action = "reopened"
-	}
-	emit(c.repo, "issues", action, appLogin, github.IssuesEvent{Issue: c.repo.issueJSON(i.Number)})
 	return ok(c.repo.issueJSON(i.Number))
-}
-
-// changedSince applies the since parameter of a list of comments.
-func (c *call) changedSince(notes []*note) []*note {
-	start, _ := time.Parse(time.RFC3339, c.query("since"))
-	return where(notes, func(n *note) bool { return !n.updated().Before(start) })
 }
 
 func listComments(c *call) reply {
@@ -134,7 +105,7 @@ func listComments(c *call) reply {
 	if c.repo.issueJSON(number) == nil {
 		return failed(notFound())
 	}
-	return ok(page(c, c.changedSince(c.repo.notesOn(number, timelineComment)), (*note).commentJSON))
+	return ok(page(c, c.repo.notesOn(number, timelineComment), (*note).commentJSON))
 }
 
 // commentText checks the right to write on an issue or a pull request, and reads what is to be written.

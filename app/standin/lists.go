@@ -7,14 +7,16 @@ import (
 	"strings"
 )
 
+func (c *call) pageSize() int {
+	if size, _ := strconv.Atoi(c.query("per_page")); size > 0 {
+		return min(size, 100)
+	}
+	return 30
+}
+
 // page renders the page of items that the request asks for and sets the Link header.
 func page[T, R any](c *call, items []T, render func(T) R) []R {
-	query := c.URL.Query()
-	size, _ := strconv.Atoi(query.Get("per_page"))
-	if size < 1 {
-		size = 30
-	}
-	size = min(size, 100)
+	query, size := c.URL.Query(), c.pageSize()
 	last := max((len(items)+size-1)/size, 1)
 	number, _ := strconv.Atoi(query.Get("page"))
 	number = min(max(number, 1), last+1)

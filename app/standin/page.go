@@ -132,14 +132,7 @@ func (p *Pull) view() *pageView {
 
 func (n *note) view() postView {
 	post := postView{Comment: n.snapshot(), Anchor: n.anchor(), Commit: n.commit, Text: n.body, Did: "commented"}
-	switch n.state {
-	case ReviewApproved:
-		post.Did = "approved"
-	case ReviewChangesRequested:
-		post.Did = "requested changes to"
-	case ReviewDismissed:
-		post.Did = "left a review, since dismissed, of"
-	case ReviewCommented:
+	if n.kind == reviewSummary {
 		post.Did = "reviewed"
 	}
 	return post

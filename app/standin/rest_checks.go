@@ -184,13 +184,6 @@ func updateCheckRun(c *call) reply {
 	return c.saveRun(http.StatusOK, asked, run.snapshot())
 }
 
-func getCheckRun(c *call) reply {
-	if run := c.repo.findRun(c.id("id")); run != nil {
-		return ok(c.repo.runJSON(run))
-	}
-	return failed(notFound())
-}
-
 func listAnnotations(c *call) reply {
 	if run := c.repo.findRun(c.id("id")); run != nil {
 		return ok(page(c, run.Annotations, func(a Annotation) Annotation { return a }))

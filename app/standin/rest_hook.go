@@ -3,7 +3,6 @@ package standin
 import (
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/google/go-github/v66/github"
@@ -35,23 +34,14 @@ func updateHookConfig(c *call) reply {
 	if asked.ContentType != nil && *asked.ContentType != "json" {
 		return failed(invalid("The stand-in GitHub delivers only json"))
 	}
-	if asked.URL != nil {
-		c.s.SetWebhook(*asked.URL)
-	}
 	if asked.Secret != nil {
 		c.s.hooks.setSecret(*asked.Secret)
 	}
 	return getHookConfig(c)
 }
 
-// listDeliveries gives a row for each attempt, newest first, and pages by cursor alone.
+// listDeliveries gives a row for each attempt, newest first. Only the first page is served.
 func listDeliveries(c *call) reply {
-	size, _ := strconv.Atoi(c.query("per_page"))
-	if size < 1 {
-		size = 30
-	}
-	size = min(size, 100)
-	before, _ := strconv.ParseInt(c.query("cursor"), 10, 64)
 	var rows []*github.HookDelivery
 	seen := map[string]bool{}
 	for i, d := range c.s.Deliveries() {
@@ -59,16 +49,12 @@ func listDeliveries(c *call) reply {
 		if d.State != DeliverySent {
 			continue
 		}
-		if time.Since(d.At) < 3*24*time.Hour && (before == 0 || id < before) {
+		if time.Since(d.At) < 3*24*time.Hour {
 			rows = append(rows, d.json(id, seen[d.GUID]))
 		}
 		seen[d.GUID] = true
 	}
-	if rows = reversed(rows); len(rows) > size {
-		rows = rows[:size]
-		c.header.Set("Link", fmt.Sprintf(`<%s%s?per_page=%d&cursor=%d>; rel="next"`, c.s.url, c.URL.Path, size, rows[size-1].GetID()))
-	}
-	return ok(append([]*github.HookDelivery{}, rows...))
+	return ok(append([]*github.HookDelivery{}, reversed(rows)[:min(len(rows), c.pageSize())]...))
 }
 
 func (d Delivery) json(id int64, again bool) *github.HookDelivery {

@@ -3,7 +3,6 @@ package standin
 import (
 	"cmp"
 	"net/http"
-	"slices"
 
 	"github.com/google/go-github/v66/github"
 )
@@ -77,52 +76,8 @@ func createReview(c *call) reply {
 	return ok(review.reviewJSON())
 }
 
-// review is the one that the path names, or nil.
-func (c *call) review() *note {
-	return find(c.pull.notes(reviewSummary), func(n *note) bool { return n.id == c.id("id") })
-}
-
-func updateReview(c *call) reply {
-	n := c.review()
-	if n == nil || n.author.login != appLogin {
-		return failed(notFound())
-	}
-	body, err := c.text()
-	if err != nil {
-		return failed(err)
-	}
-	n.edit(appLogin, body)
-	return ok(n.reviewJSON())
-}
-
-func deletePendingReview(c *call) reply {
-	n := c.review()
-	if n == nil || n.author.login != appLogin {
-		return failed(notFound())
-	}
-	if !n.pending() {
-		return failed(unprocessable("Can not delete a non-pending pull request review"))
-	}
-	n.delete(appLogin)
-	return ok(n.reviewJSON())
-}
-
 func listReviewComments(c *call) reply {
-	comments := c.changedSince(c.pull.notes(reviewComment))
-	if c.PathValue("id") != "" {
-		review := c.review()
-		if review == nil {
-			return failed(notFound())
-		}
-		comments = where(comments, func(n *note) bool { return n.review == review })
-	}
-	if c.query("sort") == "updated" {
-		slices.SortStableFunc(comments, func(a, b *note) int { return a.updated().Compare(b.updated().Time) })
-	}
-	if c.query("sort") != "" && c.query("direction") == "desc" {
-		slices.Reverse(comments)
-	}
-	return ok(page(c, comments, (*note).reviewCommentJSON))
+	return ok(page(c, c.pull.notes(reviewComment), (*note).reviewCommentJSON))
 }
 
 // createReply serves both ways to reply: the comment's id in the path, or as in_reply_to.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"github.com/google/go-github/v66/github"
 )
 
 // ReviewState is a review's state as REST names it.
@@ -118,14 +116,9 @@ func (p *Pull) Reply(by string, comment int64, body string) (id int64, err error
 }
 
 // Resolve resolves the thread that has the given comment.
-func (p *Pull) Resolve(by string, comment int64) error { return p.setResolved(by, comment, true) }
-
-// Unresolve opens the thread that has the given comment again.
-func (p *Pull) Unresolve(by string, comment int64) error { return p.setResolved(by, comment, false) }
-
-func (p *Pull) setResolved(by string, comment int64, resolved bool) error {
+func (p *Pull) Resolve(comment int64) error {
 	return p.withThread(comment, func(t *thread) error {
-		t.setResolved(by, resolved)
+		t.resolved = true
 		return nil
 	})
 }
@@ -200,19 +193,4 @@ func (t *thread) reply(by, body string) *note {
 func (n *note) wrapsReply() bool {
 	opened := func(t *thread) bool { return t.review == n }
 	return n.kind == reviewSummary && n.state == ReviewCommented && n.body == "" && !slices.ContainsFunc(n.pull().threads, opened)
-}
-
-func (t *thread) setResolved(by string, resolved bool) {
-	if t.resolved == resolved {
-		return
-	}
-	t.resolved = resolved
-	action := "unresolved"
-	if resolved {
-		action = "resolved"
-	}
-	emit(t.pull.repo, "pull_request_review_thread", action, by, github.PullRequestReviewThreadEvent{
-		PullRequest: t.pull.json(t.pull.state),
-		Thread:      &github.PullRequestThread{NodeID: new(t.nodeID()), Comments: each(t.comments, (*note).reviewCommentJSON)},
-	})
 }

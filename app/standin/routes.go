@@ -47,14 +47,11 @@ func (s *Server) newRoutes() *http.ServeMux {
 	patch(repoPath+"/pulls/{pull}", writePulls, updatePull)
 	get(repoPath+"/pulls/{pull}/reviews", readPulls, listReviews)
 	post(repoPath+"/pulls/{pull}/reviews", writePulls, createReview)
-	add(http.MethodPut, repoPath+"/pulls/{pull}/reviews/{id}", writePulls, updateReview)
-	add(http.MethodDelete, repoPath+"/pulls/{pull}/reviews/{id}", writePulls, deletePendingReview)
 	get(repoPath+"/pulls/{pull}/comments", readPulls, listReviewComments)
 	post(repoPath+"/pulls/{pull}/comments", writePulls, createReply)
 	post(repoPath+"/pulls/{pull}/comments/{id}/replies", writePulls, createReply)
 	patch(repoPath+"/pulls/comments/{id}", writePulls, updateReviewComment)
 	get(repoPath+"/pulls/comments/{id}/reactions", readPulls, listReactions)
-	get(repoPath+"/pulls/{pull}/reviews/{id}/comments", readPulls, listReviewComments)
 
 	get(repoPath+"/issues", "issues=read", listIssues)
 	post(repoPath+"/issues", "issues=write", createIssue)
@@ -65,7 +62,6 @@ func (s *Server) newRoutes() *http.ServeMux {
 	patch(repoPath+"/issues/comments/{id}", "metadata=read", updateComment)
 
 	post(repoPath+"/check-runs", "checks=write", createCheckRun)
-	get(repoPath+"/check-runs/{id}", "checks=read", getCheckRun)
 	patch(repoPath+"/check-runs/{id}", "checks=write", updateCheckRun)
 	get(repoPath+"/check-runs/{id}/annotations", "checks=read", listAnnotations)
 

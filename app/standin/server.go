@@ -28,9 +28,6 @@ import (
 
 // Options configures a [Server].
 type Options struct {
-	// Dir is where the server makes the folder that holds its repositories, which Close removes.
-	// The default is the system's temporary directory.
-	Dir string
 	// Latency delays every HTTP request, git's too.
 	Latency time.Duration
 	// Enterprise serves REST under /api/v3 and GraphQL at /api/graphql, as GitHub Enterprise Server does.
@@ -86,7 +83,7 @@ func Start(options Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("generate the App's key: %w", err)
 	}
-	dir, err := makeStateDir(options.Dir)
+	dir, err := makeStateDir()
 	if err != nil {
 		return nil, fmt.Errorf("make the stand-in GitHub's folder: %w", err)
 	}

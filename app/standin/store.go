@@ -39,13 +39,8 @@ const storeConfig = `[core]
 	hideRefs = refs/pull
 `
 
-func makeStateDir(parent string) (string, error) {
-	if parent != "" {
-		if err := os.MkdirAll(parent, 0o700); err != nil {
-			return "", err
-		}
-	}
-	dir, err := os.MkdirTemp(parent, "standin-")
+func makeStateDir() (string, error) {
+	dir, err := os.MkdirTemp("", "standin-")
 	if err != nil {
 		return "", err
 	}

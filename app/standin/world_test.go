@@ -43,7 +43,6 @@ type event struct {
 
 func newWorld(t *testing.T, adjust ...func(*standin.Options)) *world {
 	options := standin.Options{
-		Dir: t.TempDir(),
 		Permissions: map[string]string{
 			"contents": "read", "pull_requests": "write", "checks": "write", "issues": "read",
 			"statuses": "read", "merge_queues": "read", "members": "read",
