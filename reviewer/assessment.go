@@ -54,10 +54,6 @@ func (e *Engine) begin(c *Case, terms Terms, prior ledger.Ledger) *review {
 	return r
 }
 
-func (r *review) tokensLeft(l ledger.Ledger) int {
-	return r.Case.Policy.Limits.TokensPerPR - l.Spent.Tokens() + tiers.LastContinue(r.terms.Decisions).Tokens
-}
-
 func (r *review) listFiles() []tiers.File {
 	files := make([]tiers.File, len(r.files))
 	for i, f := range r.files {

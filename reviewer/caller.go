@@ -1,7 +1,6 @@
 package reviewer
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,23 +14,6 @@ import (
 	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
 )
-
-// Meter is a token budget that outlasts one review.
-type Meter interface {
-	// Reserve sets tokens aside, or returns the stop that says why it cannot.
-	Reserve(ctx context.Context, tokens int) (*tiers.Stop, error)
-	// Settle corrects a reservation by the difference from what was really used.
-	Settle(ctx context.Context, difference int)
-}
-
-// The defaults of an Engine.
-const (
-	DefaultContextTokens = 128_000
-	DefaultParallel      = 8
-)
-
-// errHeld is a call that was not made. The caller's stop says why.
-var errHeld = errors.New("the model may not be called")
 
 // caller makes one review's model calls, within its budgets.
 type caller struct {
@@ -53,40 +35,28 @@ type caller struct {
 	failures     []tiers.Stop
 }
 
-func (e *Engine) window() int { return cmp.Or(e.ContextTokens, DefaultContextTokens) }
-
-// The shares of a window. Attention thins over a long diff well before a large
-// window is full, so each share has a ceiling.
-func (e *Engine) codeBudget() int   { return min(e.window()*2/5, 32_000) }
-func (e *Engine) rulesBudget() int  { return min(e.window()/5, 24_000) }
-func (e *Engine) answerBudget() int { return min(e.window()/4, 16_000) }
-
-// ask decodes the model's answer into the value that answer points to.
-func (c *caller) ask(ctx context.Context, q templates.Question, system, user string, answer any) error {
-	raw, err := c.call(ctx, q, system, user)
+// decode reads the outcome of a call. Every answer is one list, under one of two names.
+func decode[T any](raw json.RawMessage, err error) ([]T, error) {
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return json.Unmarshal(raw, answer)
+	var r struct{ Findings, Answers []T }
+	err = json.Unmarshal(raw, &r)
+	return append(r.Findings, r.Answers...), err
 }
 
-// askOnce is ask for a question that is never paid for twice.
-func (c *caller) askOnce(ctx context.Context, q templates.Question, system, user string, answer any) error {
+// callOnce is call for a question that is never paid for twice.
+func (c *caller) callOnce(ctx context.Context, q templates.Question, system, user string) (json.RawMessage, error) {
 	key := "call/" + tiers.Digest(c.nameFor(q), system, user)
 	stored, err := take[json.RawMessage](ctx, c.cache, []string{key})
+	if raw, ok := stored[key]; ok || err != nil {
+		return raw, err
+	}
+	raw, err := c.call(ctx, q, system, user)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	raw, ok := stored[key]
-	if !ok {
-		if raw, err = c.call(ctx, q, system, user); err != nil {
-			return err
-		}
-		if err := keep(ctx, c.cache, map[string]json.RawMessage{key: raw}); err != nil {
-			return err
-		}
-	}
-	return json.Unmarshal(raw, answer)
+	return raw, keep(ctx, c.cache, map[string]json.RawMessage{key: raw})
 }
 
 func (c *caller) modelFor(q templates.Question) Model {
@@ -119,11 +89,10 @@ func (c *caller) call(ctx context.Context, q templates.Question, system, user st
 	raw, used, err := c.modelFor(q).Ask(ctx, model.Request{
 		Name: string(q), System: system, User: user, Schema: q.Schema(), MaxTokens: c.engine.answerBudget(),
 	})
-	usage := tiers.Usage{ModelCalls: 1, PromptTokens: used.PromptTokens, CompletionTokens: used.CompletionTokens}
+	usage := c.engine.Bill(used)
 	if usage.Tokens() == 0 && err != nil {
 		usage.ModelCalls = 0 // retries in an outage must not change what a pull request shows
 	}
-	usage.Cost = (float64(used.PromptTokens)*c.engine.PromptPrice + float64(used.CompletionTokens)*c.engine.CompletionPrice) / 1e6
 	if c.meter != nil {
 		c.meter.Settle(context.WithoutCancel(ctx), usage.Tokens()-estimate)
 	}
@@ -143,30 +112,6 @@ func (c *caller) count(n *int) {
 	if *n++; c.progress != nil && c.hold == nil {
 		c.progress(c.ended, c.begun)
 	}
-}
-
-func (c *caller) reserve(ctx context.Context, q templates.Question, tokens int) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.hold == nil && tokens > c.left {
-		c.hold = &tiers.Stop{
-			Reason: tiers.OverBudget, Detail: "This change has used up its token budget, `limits.tokens_per_pr`.",
-			Remedy: "An owner can comment `/tiergate continue` to grant the budget again.",
-		}
-	}
-	if c.hold == nil && c.meter != nil {
-		var err error
-		if c.hold, err = c.meter.Reserve(ctx, tokens); err != nil {
-			return err
-		}
-	}
-	if c.hold != nil {
-		// These two can only close findings, so an owner's waiver does as well as their answer.
-		c.refused = c.refused || c.hold.Reason != tiers.RoundLimit || q != templates.Challenge && q != templates.Recheck
-		return errHeld
-	}
-	c.left -= tokens
-	return nil
 }
 
 // absorb turns a call's failure into a stop, and passes any other error on.

@@ -41,15 +41,6 @@ type Case struct {
 	refusal  string
 }
 
-// Standard is what the trusted tree demands.
-type Standard struct {
-	Trusted *git.Tree
-	// Policy is the built-in one while Fault is set.
-	Policy *tiers.Policy
-	Fault  *tiers.PolicyError
-	Rules  *rules.Book
-}
-
 // Load reads all that a review needs from git, in as few fetches as it can.
 func Load(ctx context.Context, repo *git.Repo, req Request) (*Case, error) {
 	trusted, err := repo.Tree(ctx, req.Trusted)
@@ -94,52 +85,6 @@ func lazyTree(repo *git.Repo, rev string) func(context.Context) (*git.Tree, erro
 	}
 }
 
-// LoadStandard reads the policy, unless one is given, and the rule files.
-func LoadStandard(ctx context.Context, trusted *git.Tree, policy *tiers.Policy) (Standard, error) {
-	return loadStandard(ctx, trusted, policy, nil)
-}
-
-func loadStandard(ctx context.Context, trusted *git.Tree, policy *tiers.Policy, inherit Inherit) (s Standard, err error) {
-	s.Trusted, s.Policy = trusted, policy
-	if policy == nil {
-		if s.Policy, s.Fault, err = Applicable(inherit.policyOf(ctx, trusted)); err != nil {
-			return s, err
-		}
-	}
-	s.Rules, err = rules.Load(ctx, trusted, s.Policy, s.Policy.Private)
-	return s, err
-}
-
-// ReadPolicy returns a tree's policy, or the built-in one if it has none. A
-// fault in the file is a *tiers.PolicyError.
-func ReadPolicy(ctx context.Context, tree *git.Tree) (*tiers.Policy, error) {
-	found := slices.DeleteFunc(slices.Clone(tree.Paths()), func(path string) bool { return !tiers.IsPolicy(path) })
-	if len(found) == 0 {
-		return tiers.DefaultPolicy(), nil
-	}
-	path := found[0]
-	if len(found) > 1 {
-		return nil, &tiers.PolicyError{Path: path, Line: 1, Message: "there is a second policy, " + found[1] + "; keep one"}
-	}
-	if entry, _ := tree.Entry(path); entry.Mode == git.Symlink || entry.Mode == git.Submodule {
-		// Its target would not be guarded.
-		return nil, &tiers.PolicyError{Path: path, Line: 1, Message: "the policy must be a file, not a link"}
-	}
-	texts, err := tree.Read(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	return ParsePolicy(path, texts[path])
-}
-
-// ParsePolicy parses a policy file's content.
-func ParsePolicy(path string, text git.Text) (*tiers.Policy, error) {
-	if text.Binary || text.TooLarge {
-		return nil, &tiers.PolicyError{Path: path, Line: 1, Message: "the policy is binary or far too large"}
-	}
-	return tiers.ParsePolicy(path, text.Lines)
-}
-
 // Patches gives each changed file's path and patch digest, which is what
 // people's decisions bind to.
 func (c *Case) Patches() []tiers.File {
@@ -151,4 +96,11 @@ func (c *Case) Patches() []tiers.File {
 		}
 	}
 	return files
+}
+
+// RepairsPolicy reports whether the change touches the policy and nothing else.
+func (c *Case) RepairsPolicy() bool {
+	return len(c.sources) > 0 && !slices.ContainsFunc(c.sources, func(s *ledger.Source) bool {
+		return slices.ContainsFunc(s.Names(), func(path string) bool { return !tiers.IsPolicy(path) })
+	})
 }

@@ -63,6 +63,11 @@ func (r *review) challenge(ctx context.Context) error {
 	return err
 }
 
+// ruling is the challenger's word on one finding.
+type ruling struct{ ID, Reason, Verdict string }
+
+func (a ruling) refutes() bool { return a.Verdict == "wrong" && strings.TrimSpace(a.Reason) != "" }
+
 // refute returns the ids that the challenger called wrong, once and with a reason.
 func (r *review) refute(ctx context.Context, group []exhibit, others []view) (map[string]bool, error) {
 	findings, code := lay(group)
@@ -78,17 +83,15 @@ func (r *review) refute(ctx context.Context, group []exhibit, others []view) (ma
 		}
 	}
 	parts, _ := rules.Pack(docs, r.calls.engine.rulesBudget(), 1, findings)
-	var answer struct {
-		Answers []struct{ ID, Reason, Verdict string }
-	}
 	system := templates.WithRules(templates.Challenge.Task(), strings.Join(parts, ""))
-	if err := r.calls.askOnce(ctx, templates.Challenge, system, render(code)+"\n"+findings, &answer); err != nil {
+	answers, err := decode[ruling](r.calls.callOnce(ctx, templates.Challenge, system, render(code)+"\n"+findings))
+	if err != nil {
 		return nil, err
 	}
 	wrong := map[string]bool{}
-	for _, a := range answer.Answers {
+	for _, a := range answers {
 		_, twice := wrong[a.ID]
-		wrong[a.ID] = !twice && a.Verdict == "wrong" && strings.TrimSpace(a.Reason) != ""
+		wrong[a.ID] = !twice && a.refutes()
 	}
 	return wrong, nil
 }

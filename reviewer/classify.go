@@ -2,7 +2,6 @@ package reviewer
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/ledger"
@@ -28,32 +27,6 @@ type file struct {
 	answered bool
 	// learnt means that this review has something new to store about the file.
 	learnt bool
-}
-
-// Placement is where the standard puts a path.
-type Placement struct {
-	Tier   tiers.Tier
-	Reason string
-	// Guarded paths are always T0 and need an owner.
-	Guarded bool
-	// Excluded is the reason for which the model is not shown the path, if any.
-	Excluded string
-	// Private paths are the author's own notes.
-	Private bool
-}
-
-// Place classifies one path.
-func (s Standard) Place(path string, binary bool) Placement {
-	guard := s.Policy.Guard(path)
-	if guard == "" && s.Rules.Guards(path) {
-		guard = "a rule file"
-	}
-	if guard != "" {
-		return Placement{Tier: tiers.T0, Reason: "guarded: " + guard, Guarded: true, Private: s.Policy.Private(path)}
-	}
-	p := Placement{Excluded: s.Policy.Exclusion(path, binary), Private: s.Policy.Private(path)}
-	p.Tier, p.Reason = s.Policy.TierOf(path)
-	return p
 }
 
 func (r *review) classify() {
@@ -133,13 +106,6 @@ func (r *review) cover(f *file) {
 
 // readable reports whether the model is to read f, and can.
 func (f *file) readable() bool { return f.Coverage == tiers.Unread && f.Note == "" }
-
-// RepairsPolicy reports whether the change touches the policy and nothing else.
-func (c *Case) RepairsPolicy() bool {
-	return len(c.sources) > 0 && !slices.ContainsFunc(c.sources, func(s *ledger.Source) bool {
-		return slices.ContainsFunc(s.Names(), func(path string) bool { return !tiers.IsPolicy(path) })
-	})
-}
 
 func (r *review) blocks(f tiers.Finding) bool {
 	tier := tiers.T0

@@ -1,12 +1,8 @@
 package reviewer
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"path"
-	"regexp"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -15,75 +11,7 @@ import (
 	"github.com/tiergate/tiergate/reviewer/model"
 	"github.com/tiergate/tiergate/reviewer/rules"
 	"github.com/tiergate/tiergate/templates"
-	"github.com/tiergate/tiergate/tiers"
 )
-
-// batch is the code of one call: files of one tier, or parts of them.
-type batch []view
-
-func (b batch) docs() []*rules.Doc {
-	var docs []*rules.Doc
-	for _, v := range b {
-		docs = append(docs, v.file.docs...)
-	}
-	return docs
-}
-
-// batches lays out what is unread, strictest tier first and related files side
-// by side. A small change gets wide context, which a large one could not afford.
-func (r *review) batches(unread []*file) []batch {
-	deltas, changed := make(map[*file]ledger.Delta, len(unread)), 0
-	for _, f := range unread {
-		deltas[f] = r.changeSince(f, f.since)
-		changed += len(deltas[f].Edits)
-	}
-	context := 2
-	switch {
-	case changed <= 12:
-		context = 10
-	case changed <= 60:
-		context = 5
-	case changed <= 300:
-		context = 3
-	}
-
-	budget := r.calls.engine.codeBudget()
-	byTier := map[tiers.Tier][]view{}
-	for _, f := range related(unread) {
-		byTier[f.Tier] = append(byTier[f.Tier], newView(f, deltas[f], context).split(budget)...)
-	}
-	var batches []batch
-	for _, tier := range tiers.All {
-		for _, views := range pack(byTier[tier], view.tokens, budget) {
-			batches = append(batches, views)
-		}
-	}
-	return batches
-}
-
-var testAffix = regexp.MustCompile(`^test_|([._-](test|spec)|Tests?)?\.[^.]*$`)
-
-// related orders files by folder, with each test beside the file it is named for.
-func related(files []*file) []*file {
-	home, subject := make(map[*file]string, len(files)), map[string]string{}
-	stem := func(f *file) (string, bool) {
-		name := path.Base(f.Path)
-		bare := testAffix.ReplaceAllString(name, "")
-		return bare, bare+path.Ext(name) != name
-	}
-	for _, f := range files {
-		if name, isTest := stem(f); !isTest && subject[name] == "" {
-			subject[name] = f.Path
-		}
-	}
-	for _, f := range files {
-		home[f] = f.Path
-		if name, isTest := stem(f); isTest && subject[name] != "" {
-			home[f] = subject[name] + "\x00"
-		}
-	}
-	return slices.SortedStableFunc(slices.Values(files), func(a, b *file) int { return cmp.Compare(home[a], home[b]) })
-}
 
 // finder gathers the answers of all batches. A file counts as read, and its
 // answer is stored, when the last of its parts has been answered.
@@ -170,9 +98,9 @@ func (fd *finder) ask(ctx context.Context, b batch) (map[*file][]ledger.Entry, e
 
 	found := map[*file][]ledger.Entry{}
 	for _, part := range parts {
-		var answer struct{ Findings []proposal }
 		system := templates.ReviewPrompt(fd.Case.Rules.Role(), fd.Case.Policy, b[0].file.Tier, part)
-		if err := fd.calls.ask(ctx, templates.Findings, system, diff, &answer); err != nil {
+		proposals, err := decode[proposal](fd.calls.call(ctx, templates.Findings, system, diff))
+		if err != nil {
 			return nil, err
 		}
 		// Calls that share a diff see the same plain bugs, so a later one adds only to other lines.
@@ -182,7 +110,7 @@ func (fd *finder) ask(ctx context.Context, b batch) (map[*file][]ledger.Entry, e
 				taken[[2]string{f.Path, e.Code}] = true
 			}
 		}
-		for _, p := range answer.Findings {
+		for _, p := range proposals {
 			if f, entry, ok := fd.ground(p, b, docs, found); ok && !taken[[2]string{f.Path, entry.Code}] {
 				found[f] = append(found[f], entry)
 			}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tiergate/tiergate/reviewer/contract"
-	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/model"
 	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
@@ -56,20 +55,6 @@ func (r *review) comparePlans(ctx context.Context) ([]tiers.Finding, error) {
 	return findings, nil
 }
 
-// stopIfOutOfRounds covers what Decide cannot see: it stops at the round limit
-// only for an unread file or a model's blocker, and a plan is neither.
-func (c *caller) stopIfOutOfRounds() {
-	stop := tiers.Stop{
-		Reason: tiers.RoundLimit, Detail: "The plan was not examined, because the model reviews this change no more.",
-		Remedy: "An owner can comment `/tiergate continue` for more rounds.",
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.hold != nil && c.hold.Reason == tiers.RoundLimit && !slices.Contains(c.failures, stop) {
-		c.failures = append(c.failures, stop)
-	}
-}
-
 // stillOpen keeps findings that could not be looked at again from counting as fixed.
 func (r *review) stillOpen(plan contract.Plan, rules string) (findings []tiers.Finding) {
 	for _, e := range r.ledger.Entries {
@@ -97,20 +82,19 @@ func quotePlan(plan contract.Plan) string {
 }
 
 func (r *review) reviewPlan(ctx context.Context, plan contract.Plan) ([]tiers.Finding, error) {
-	var answer struct {
-		Findings []struct{ Quote, Detail, Title, Fix, Kind string }
-	}
-	if err := r.calls.askOnce(ctx, templates.PlanReview, templates.PlanReview.Task(), quotePlan(plan), &answer); err != nil {
+	type fault struct{ Quote, Detail, Title, Fix, Kind string }
+	faults, err := decode[fault](r.calls.callOnce(ctx, templates.PlanReview, templates.PlanReview.Task(), quotePlan(plan)))
+	if err != nil {
 		return nil, err
 	}
 	var findings []tiers.Finding
-	for _, found := range answer.Findings {
+	for _, found := range faults {
 		// A plan is for people to weigh, so these never block at the default levels.
 		f := planFinding(plan, planRules+found.Kind, tiers.Minor, cmp.Or(found.Quote, found.Title))
 		f.Title, f.Detail, f.Fix = tidy(found.Title, 160), tidy(found.Detail, 1200), tidy(found.Fix, 600)
 		if quotes := readings(found.Quote); len(quotes) > 0 {
-			if at := append(match(strings.Split(plan.Text, "\n"), quotes[0]), git.Span{Start: -1})[0]; at.Start >= 0 {
-				f.Line, f.EndLine = at.Start+1, at.End
+			if at := match(strings.Split(plan.Text, "\n"), quotes[0]); len(at) > 0 {
+				f.Line, f.EndLine = at[0].Start+1, at[0].End
 			}
 		}
 		r.anchor(&f)
@@ -118,6 +102,15 @@ func (r *review) reviewPlan(ctx context.Context, plan contract.Plan) ([]tiers.Fi
 	}
 	return findings, nil
 }
+
+// itemStatus is the model's word on one item of a plan.
+type itemStatus string
+
+const (
+	itemMissing  itemStatus = "missing"
+	itemDone     itemStatus = "done"
+	itemExceeded itemStatus = "exceeded"
+)
 
 // compareWithPlan asks about every item for each part of the change. An item is
 // done if any part does it.
@@ -137,15 +130,18 @@ func (r *review) compareWithPlan(ctx context.Context, plan contract.Plan) ([]tie
 		return nil, nil // a plan may be merged before its work
 	}
 
-	type word struct{ ID, Reason, Status string }
-	rank := map[string]int{"missing": 1, "done": 2, "exceeded": 3}
+	type word struct {
+		ID, Reason string
+		Status     itemStatus
+	}
+	rank := map[itemStatus]int{itemMissing: 1, itemDone: 2, itemExceeded: 3}
 	best := map[string]word{}
 	for _, part := range pack(views, view.tokens, budget) {
-		var answer struct{ Answers []word }
-		if err := r.calls.askOnce(ctx, templates.SpecCompliance, templates.SpecCompliance.Task(), question+"\n"+render(part), &answer); err != nil {
+		words, err := decode[word](r.calls.callOnce(ctx, templates.SpecCompliance, templates.SpecCompliance.Task(), question+"\n"+render(part)))
+		if err != nil {
 			return nil, err
 		}
-		for _, w := range answer.Answers {
+		for _, w := range words {
 			if id := strings.Trim(w.ID, "#. "); rank[w.Status] > rank[best[id].Status] {
 				best[id] = w
 			}
@@ -158,9 +154,9 @@ func (r *review) compareWithPlan(ctx context.Context, plan contract.Plan) ([]tie
 		f, title := planFinding(plan, specRules+"missing", tiers.Major, item.Text), "Plan item not done: "
 		f.Fix = "Implement it. If it is for another pull request, make it an open checkbox in the plan, or have an owner waive this."
 		switch {
-		case w.Status == "done":
+		case w.Status == itemDone:
 			continue
-		case w.Status == "exceeded":
+		case w.Status == itemExceeded:
 			f, title = planFinding(plan, specRules+"exceeded", tiers.Major, item.Text+r.change), "The change goes beyond the plan: "
 			f.Fix = "Take the extra work out, or add it to the plan."
 		case item.Later:

@@ -84,14 +84,14 @@ func (r *review) recheck(ctx context.Context, doubts []doubt) ([]verdictOnFix, e
 			findings, code := lay(d.exhibits)
 			user := "THE FINDINGS\n\n" + findings + "THE CODE AROUND THEM NOW, against the base branch\n\n" + render(code) +
 				"\nWHAT THE AUTHOR CHANGED SINCE THE FINDINGS\n\n" + render(d.changes)
-			var answer struct{ Answers []verdictOnFix }
-			if err := r.calls.askOnce(ctx, templates.Recheck, templates.Recheck.Task(), user, &answer); err != nil {
+			answers, err := decode[verdictOnFix](r.calls.callOnce(ctx, templates.Recheck, templates.Recheck.Task(), user))
+			if err != nil {
 				return r.calls.absorb(ctx, err)
 			}
 			for _, x := range d.exhibits {
 				for _, e := range x.entries {
 					var v verdictOnFix
-					if own := slices.DeleteFunc(slices.Clone(answer.Answers), func(a verdictOnFix) bool { return a.ID != e.ID }); len(own) == 1 {
+					if own := slices.DeleteFunc(slices.Clone(answers), func(a verdictOnFix) bool { return a.ID != e.ID }); len(own) == 1 {
 						v = own[0]
 					}
 					v.entry, v.changes = e, d.changes

@@ -137,3 +137,9 @@ func (r *review) run(ctx context.Context, prior ledger.Ledger) error {
 	r.ledger.Sync(append(machine, planned...))
 	return r.remember(ctx)
 }
+
+// The defaults of an Engine.
+const (
+	DefaultContextTokens = 128_000
+	DefaultParallel      = 8
+)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/ledger"
-	"github.com/tiergate/tiergate/reviewer/model"
 	"github.com/tiergate/tiergate/templates"
 )
 
@@ -193,66 +192,10 @@ func enclosing(lines []string, at int) string {
 	return ""
 }
 
-func (r row) tokens() int { return model.EstimateTokens(r.text) + 1 }
-
-func (v view) tokens() int {
-	n := model.EstimateTokens(v.header)
-	for _, r := range v.rows {
-		if n += r.tokens(); r.gap {
-			n += 20
-		}
-	}
-	return n
-}
-
-// split cuts a view into parts of at most about budget tokens, between hunks
-// where it can. No row is lost.
-func (v view) split(budget int) []view {
-	var parts []view
-	start, size, lastGap, sizeAtGap := 0, 0, 0, 0
-	for i, r := range v.rows {
-		if r.gap {
-			lastGap, sizeAtGap = i, size
-			size += 20
-		}
-		if size += r.tokens(); size <= budget || i == start {
-			continue
-		}
-		end, spent := i, size-r.tokens()
-		if lastGap > start && sizeAtGap > budget/2 {
-			end, spent = lastGap, sizeAtGap
-		}
-		parts = append(parts, view{v.file, v.delta, v.header, v.rows[start:end]})
-		start, size = end, size-spent
-	}
-	parts = append(parts, view{v.file, v.delta, v.header, v.rows[start:]})
-	if len(parts) > 1 {
-		for i := range parts {
-			parts[i].header += fmt.Sprintf(" [part %d of %d; the rest is reviewed separately]", i+1, len(parts))
-		}
-	}
-	return parts
-}
-
 func render(views []view) string {
 	texts := make([]string, len(views))
 	for i, v := range views {
 		texts[i] = v.String()
 	}
 	return strings.Join(texts, "\n")
-}
-
-// pack puts items, in order, into groups of at most budget. An item that is
-// larger gets a group to itself.
-func pack[T any](items []T, size func(T) int, budget int) [][]T {
-	var groups [][]T
-	used := 0
-	for _, item := range items {
-		n := size(item)
-		if len(groups) == 0 || used+n > budget {
-			groups, used = append(groups, nil), 0
-		}
-		groups[len(groups)-1], used = append(groups[len(groups)-1], item), used+n
-	}
-	return groups
 }

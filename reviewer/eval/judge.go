@@ -62,7 +62,8 @@ func consult[T any](ctx context.Context, judge reviewer.Model, q templates.Quest
 		}
 		err = nil
 	}
-	return oneCall(used), err
+	// The judge may be another model, whose prices are unknown.
+	return new(reviewer.Engine).Bill(used), err
 }
 
 func labelID(c, i int) string   { return fmt.Sprintf("%d.L%d", c+1, i+1) }

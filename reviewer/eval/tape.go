@@ -10,7 +10,6 @@ import (
 	"github.com/tiergate/tiergate/reviewer"
 	"github.com/tiergate/tiergate/reviewer/model"
 	"github.com/tiergate/tiergate/templates"
-	"github.com/tiergate/tiergate/tiers"
 )
 
 // nothing is an answer that finds nothing and refutes nothing.
@@ -81,12 +80,6 @@ func (t *tape) record(req model.Request, r reply) reply {
 	if q == templates.Findings {
 		pass = &t.tokens.Finding
 	}
-	usage := oneCall(r.used)
-	usage.Cost = (float64(usage.PromptTokens)*t.engine.PromptPrice + float64(usage.CompletionTokens)*t.engine.CompletionPrice) / 1e6
-	*pass = pass.Plus(usage)
+	*pass = pass.Plus(t.engine.Bill(r.used))
 	return r
-}
-
-func oneCall(used model.Usage) tiers.Usage {
-	return tiers.Usage{ModelCalls: 1, PromptTokens: used.PromptTokens, CompletionTokens: used.CompletionTokens}
 }
