@@ -13,6 +13,7 @@ type Explanation struct {
 	Policy  *tiers.Policy
 	Tier    tiers.Tier
 	Reason  string
+	// Guarded means that the path needs an owner whatever its tier asks.
 	Guarded bool
 	// Unseen is why the model is not shown the path, if it is not.
 	Unseen                  string

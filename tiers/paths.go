@@ -1,6 +1,7 @@
 package tiers
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -69,4 +70,22 @@ func (p *Policy) Exclusion(file string, binary bool) string {
 		return "binary asset"
 	}
 	return ""
+}
+
+// IdlePatterns finds the tier and exclude patterns that cover none of the paths,
+// which is how a typo leaves a folder at the wrong tier.
+func (p *Policy) IdlePatterns(paths []string) []PolicyError {
+	var idle []PolicyError
+	look := func(key string, globs Globs) {
+		for i, glob := range globs {
+			if !slices.ContainsFunc(paths, glob.Matches) {
+				idle = append(idle, PolicyError{p.Path, p.Line(fmt.Sprintf("%s[%d]", key, i)), fmt.Sprintf("%s: %q matches no file", key, glob)})
+			}
+		}
+	}
+	for _, t := range All {
+		look("tiers."+string(t)+".paths", p.Tiers[t].Paths)
+	}
+	look("exclude", p.Exclude)
+	return idle
 }

@@ -144,6 +144,9 @@ func (p *Policy) Blocks(t Tier, f Finding) bool {
 	return p.Level(t, f.Dimension).Blocks(f.Severity)
 }
 
+// SaysSolo is solo for a caller that cannot tell who holds the repository, and so has no default.
+func (p *Policy) SaysSolo() bool { return p.Solo != nil && *p.Solo }
+
 // Trusts reports whether login is listed under trusted_bots.
 func (p *Policy) Trusts(login string) bool {
 	return slices.ContainsFunc(p.TrustedBots, func(bot string) bool { return bareLogin(bot) == bareLogin(login) })

@@ -46,7 +46,7 @@ func (c actionCmd) Validate() error {
 }
 
 func (c actionCmd) Run(ctx context.Context) error {
-	slog.SetDefault(logger(textLog, slog.LevelInfo))
+	slog.SetDefault(logger(asText, slog.LevelInfo))
 	payload, err := os.ReadFile(c.Runner.EventPath)
 	if err != nil {
 		return fmt.Errorf("GITHUB_EVENT_PATH: %w", err)

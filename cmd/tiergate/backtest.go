@@ -18,7 +18,7 @@ type backtestCmd struct {
 	Last      int    `short:"n" default:"100" placeholder:"N" help:"How many merged changes to replay. Default: ${default}."`
 	Base      string `placeholder:"REF" help:"The branch whose history is replayed. Default: the default branch."`
 	repoFlags `embed:""`
-	Format    string `enum:"text,json" default:"text" help:"One of ${enum}."`
+	Format    format `enum:"text,json" default:"text" help:"One of ${enum}."`
 	HTML      string `name:"html" placeholder:"FILE" help:"Also write a report with charts."`
 	WithModel bool   `help:"Have the model review each change too. This spends tokens."`
 
@@ -49,21 +49,29 @@ func (c backtestCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.Format == "json" {
+	if c.Format == asJSON {
 		err = printJSON(result)
 	} else {
 		_, err = fmt.Print(pen().Backtest(result))
 	}
 	if err == nil && c.HTML != "" {
-		var page bytes.Buffer
-		if err = templates.BacktestPage(result).Write(&page); err == nil {
-			err = os.WriteFile(c.HTML, page.Bytes(), 0o666)
-		}
+		err = c.writePage(result)
 	}
 	if err == nil && result.Stopped(tiers.ModelFailed) {
-		return exitCodes[tiers.Incomplete]
+		return exitIncomplete
 	}
 	return err
+}
+
+func (c backtestCmd) writePage(result tiers.Backtest) error {
+	var page bytes.Buffer
+	if err := templates.BacktestPage(result).Write(&page); err != nil {
+		return err
+	}
+	if err := os.WriteFile(c.HTML, page.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("--html: %w", err)
+	}
+	return nil
 }
 
 func (c backtestCmd) replay(ctx context.Context) (result tiers.Backtest, err error) {
@@ -72,12 +80,7 @@ func (c backtestCmd) replay(ctx context.Context) (result tiers.Backtest, err err
 		return result, err
 	}
 	defer repo.Close()
-	var tip string
-	if c.Base == "" {
-		tip, err = repo.DefaultBranch(ctx)
-	} else {
-		tip, err = repo.Commit(ctx, c.Base)
-	}
+	tip, err := baseCommit(ctx, repo, c.Base)
 	if err != nil {
 		return result, err
 	}

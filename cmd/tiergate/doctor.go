@@ -12,7 +12,7 @@ import (
 
 type doctorCmd struct {
 	Repos  []doctor.Target `arg:"" optional:"" name:"owner/repo" help:"The repositories that should be gated, each with @BRANCH if not its default one. Default: the first 20 that the App is installed on."`
-	Format string          `enum:"text,json" default:"text" help:"One of ${enum}."`
+	Format format          `enum:"text,json" default:"text" help:"One of ${enum}."`
 
 	githubSettings `embed:"" group:"GitHub"`
 	redisSettings  `embed:"" group:"Redis"`
@@ -44,7 +44,7 @@ func (c doctorCmd) Run(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if c.Format == "text" {
+	if c.Format == asText {
 		fmt.Print(pen().Diagnoses(found))
 	} else if err := printJSON(struct {
 		Version int                   `json:"version"`
@@ -57,9 +57,9 @@ func (c doctorCmd) Run(ctx context.Context) error {
 	}
 	switch {
 	case has(templates.Broken):
-		return exitCode(1)
+		return exitFailed
 	case has(templates.Undetermined):
-		return exitCode(3)
+		return exitIncomplete
 	}
 	return nil
 }

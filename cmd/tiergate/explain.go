@@ -3,14 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
-	"github.com/tiergate/tiergate/reviewer"
-	"github.com/tiergate/tiergate/reviewer/checks"
 	"github.com/tiergate/tiergate/reviewer/git"
-	"github.com/tiergate/tiergate/templates"
-	"github.com/tiergate/tiergate/tiers"
+	"github.com/tiergate/tiergate/reviewer/local"
 )
 
 type explainCmd struct {
@@ -39,45 +35,8 @@ func (c explainCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, isFile := standard.Trusted.Entry(path); !isFile && isFolder(standard.Trusted, path) {
-			path = filepath.ToSlash(filepath.Join(path, "*"))
-		}
-		texts[i] = pen().Explanation(explain(standard, path))
+		texts[i] = pen().Explanation(local.Explain(standard, path))
 	}
 	_, err = fmt.Print(strings.Join(texts, "\n"))
 	return err
-}
-
-func isFolder(tree *git.Tree, path string) bool {
-	for _, file := range tree.Paths() {
-		if path == "." || strings.HasPrefix(file, path+"/") {
-			return true
-		}
-	}
-	return false
-}
-
-func explain(s reviewer.Standard, path string) templates.Explanation {
-	at := s.Place(path, tiers.IsAsset(path))
-	e := templates.Explanation{Path: path, Policy: s.Policy, Tier: at.Tier, Reason: at.Reason, Guarded: at.Guarded, Unseen: at.Excluded}
-	if at.Private {
-		e.Unseen = "the author's notes"
-	}
-	if asked := s.Policy.Asked(at.Tier); e.Unseen == "" && len(asked) > 0 {
-		for _, doc := range s.Rules.For([]string{path}, at.Tier, asked) {
-			e.Rules = append(e.Rules, templates.Applied{Name: doc.Path, Why: fmt.Sprintf("%s, about %d tokens", doc.Scope, doc.Tokens)})
-		}
-	}
-	e.Checks = []templates.Applied{{Name: "secrets", Why: "built in"}}
-	for _, check := range checks.Applying(s.Policy, path, at.Tier) {
-		weight := "advises"
-		if s.Policy.Level(at.Tier, check.Dimension).Blocks(check.Severity) {
-			weight = "blocks"
-		}
-		e.Checks = append(e.Checks, templates.Applied{Name: check.ID, Why: fmt.Sprintf("%s, %s %s, %s", check.Kind(), check.Severity, check.Dimension, weight)})
-	}
-	for _, evidence := range s.Policy.Required([]tiers.File{{Path: path, Tier: at.Tier}}) {
-		e.Evidence = append(e.Evidence, templates.Applied{Name: evidence.Check, Why: "from " + evidence.App})
-	}
-	return e
 }

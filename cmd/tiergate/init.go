@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/tiergate/tiergate/reviewer/git"
@@ -44,11 +43,7 @@ func (c initCmd) Run(ctx context.Context) error {
 	if repo.Root == "" {
 		return errors.New("this repository has no work tree to write a policy in")
 	}
-	rev, err := repo.WorkTree(ctx)
-	if err != nil {
-		return err
-	}
-	tree, err := repo.Tree(ctx, rev)
+	tree, err := treeAt(ctx, repo, "")
 	if err != nil {
 		return err
 	}
@@ -96,16 +91,4 @@ func (c initCmd) addExtras(ctx context.Context, repo *git.Local, w *starterWrite
 			w.add(file, "")
 		}
 	}
-}
-
-type schemaCmd struct{}
-
-func (schemaCmd) Help() string { return "Example:\n\n\ttiergate schema > .github/tiergate.schema.json" }
-
-func (schemaCmd) Run() error {
-	schema, err := tiers.Schema()
-	if err == nil {
-		_, err = os.Stdout.Write(schema)
-	}
-	return err
 }

@@ -49,35 +49,56 @@ type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
-// exitUsage is for bad usage, a bad policy and a failed start.
-const exitUsage = 2
+const (
+	exitFailed     exitCode = 1
+	exitUsage      exitCode = 2 // also a bad policy and a failed start
+	exitIncomplete exitCode = 3
+	exitWaiting    exitCode = 4 // for an owner or for CI
+)
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() { os.Exit(int(run(os.Args[1:]))) }
 
-func run(args []string) int {
+func run(args []string) exitCode {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	slog.SetDefault(logger(textLog, slog.LevelWarn))
+	slog.SetDefault(logger(asText, slog.LevelWarn))
 
 	parser := kong.Must(&commands{},
 		kong.Name("tiergate"), kong.Description("Reviews each change as strictly as its risk requires, and gates the merge."),
 		kong.Vars{"version": "tiergate " + version()}, kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
-	if len(args) == 0 {
-		args = []string{"--help"}
+	command, err := parse(parser, args)
+	if err == nil {
+		err = command.Run()
+	}
+	switch code, said := errors.AsType[exitCode](err); {
+	case err == nil || said:
+		return code
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "tiergate: interrupted")
+	default:
+		fmt.Fprintln(os.Stderr, "tiergate:", templates.Lines(secrets.MaskText(err.Error())))
+	}
+	return exitUsage
+}
+
+func parse(parser *kong.Kong, args []string) (*kong.Context, error) {
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(len(args), 1):], "--help")
+	}
+	if err := unsetEmpty(parser.Model); err != nil {
+		return nil, err
 	}
 	command, err := parser.Parse(args)
-	if err != nil {
-		err = fmt.Errorf("%w; see `tiergate --help`", err)
-	} else if err = command.Run(); err == nil {
-		return 0
+	if err == nil {
+		return command, nil
 	}
-	if code, ok := errors.AsType[exitCode](err); ok {
-		return int(code)
+	help := "tiergate --help"
+	if fault, ok := errors.AsType[*kong.ParseError](err); ok && fault.Context != nil && fault.Context.Selected() != nil {
+		help = "tiergate " + fault.Context.Selected().Name + " --help"
 	}
-	fmt.Fprintln(os.Stderr, "tiergate:", templates.Lines(secrets.MaskText(err.Error())))
-	return exitUsage
+	return nil, fmt.Errorf("%w (see `%s`)", err, help)
 }
 
 // release is set by the linker in a release build.

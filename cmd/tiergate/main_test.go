@@ -26,7 +26,10 @@ func expect(t *testing.T, r scenario.Result, code int, texts ...string) {
 func TestBadUsageExitsTwo(t *testing.T) {
 	t.Parallel()
 	expect(t, scenario.Run(t, t.TempDir(), nil, "revew"), 2, `did you mean "review"`)
-	expect(t, scenario.Run(t, t.TempDir(), nil, "review", "--format", "xml"), 2, "--format must be one of")
+	expect(t, scenario.Run(t, t.TempDir(), nil, "review", "--format", "xml"), 2, "--format must be one of", "see `tiergate review --help`")
+	expect(t, scenario.Run(t, t.TempDir(), nil, "help", "review"), 0, "Usage: tiergate review")
+	expect(t, scenario.Run(t, t.TempDir(), nil, "sweep", "--model-calls=-1"), 2, "cannot be negative")
+	expect(t, scenario.Run(t, t.TempDir(), []string{"TIERGATE_PROMPT_PRICE=NaN"}, "demo"), 2, "must be numbers")
 	expect(t, scenario.Run(t, t.TempDir(), nil, "review"), 2, "not a git repository")
 }
 
@@ -42,4 +45,13 @@ func TestWithNoModelOnlyChecksOnlyPasses(t *testing.T) {
 func TestServeNamesEveryMissingSetting(t *testing.T) {
 	t.Parallel()
 	expect(t, scenario.Run(t, t.TempDir(), nil, "serve"), 2, "GITHUB_APP_ID", "GITHUB_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET")
+}
+
+func TestAnEmptyVariableIsASettingLeftOut(t *testing.T) {
+	t.Parallel()
+	blanks := strings.Fields("GITHUB_APP_ID= TIERGATE_WORKERS= TIERGATE_ROLE= TIERGATE_LEASE= TIERGATE_LOG_LEVEL= TIERGATE_CONTEXT_TOKENS=")
+	with, without := scenario.Run(t, t.TempDir(), blanks, "serve"), scenario.Run(t, t.TempDir(), nil, "serve")
+	if expect(t, with, 2, "GITHUB_APP_ID is not set"); with != without {
+		t.Errorf("with blanks: %s\nwithout: %s", with.Stderr, without.Stderr)
+	}
 }

@@ -12,6 +12,17 @@ import (
 	"github.com/tiergate/tiergate/templates"
 )
 
+// format is a value of --format or --log-format. Each flag lists those that it takes.
+type format string
+
+const (
+	asText     format = "text"
+	asJSON     format = "json"
+	asMarkdown format = "markdown"
+	asSARIF    format = "sarif"
+	asHTML     format = "html"
+)
+
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
 
 // pen colours standard output only for a person who has not asked otherwise.
@@ -35,22 +46,15 @@ func progress(what string) (show func(done, total int), erase func()) {
 	return show, func() { fmt.Fprint(os.Stderr, "\r\x1b[K") }
 }
 
-type logFormat string
-
-const (
-	textLog logFormat = "text"
-	jsonLog logFormat = "json"
-)
-
 // logger writes to standard error, with secrets masked in every error.
-func logger(format logFormat, level slog.Level) *slog.Logger {
+func logger(as format, level slog.Level) *slog.Logger {
 	options := &slog.HandlerOptions{Level: level, ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
 		if err, ok := a.Value.Any().(error); ok {
 			return slog.String(a.Key, secrets.MaskText(err.Error()))
 		}
 		return a
 	}}
-	if format == jsonLog {
+	if as == asJSON {
 		return slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}
 	return slog.New(slog.NewTextHandler(os.Stderr, options))

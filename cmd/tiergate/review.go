@@ -2,17 +2,15 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/tiergate/tiergate/reviewer"
 	"github.com/tiergate/tiergate/reviewer/checks"
 	"github.com/tiergate/tiergate/reviewer/git"
-	"github.com/tiergate/tiergate/reviewer/ledger"
+	"github.com/tiergate/tiergate/reviewer/local"
 	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
 )
@@ -21,7 +19,7 @@ type reviewCmd struct {
 	changeFlags `embed:""`
 	repoFlags   `embed:""`
 	ChecksOnly  bool     `help:"Run only the machine checks, and pass if they do."`
-	Format      string   `enum:"text,json,markdown,sarif" default:"text" help:"One of ${enum}."`
+	Format      format   `enum:"text,json,markdown,sarif" default:"text" help:"One of ${enum}."`
 	SARIF       []string `name:"sarif" sep:"none" placeholder:"FILE" help:"Add a linter's results for the changed lines. May be repeated."`
 	Continue    bool     `help:"Go on after the limit of rounds or tokens."`
 
@@ -39,7 +37,9 @@ Examples:
 	tiergate review --base main --head feature --format json`
 }
 
-var exitCodes = map[tiers.Verdict]exitCode{tiers.Blocked: 1, tiers.Incomplete: 3, tiers.NeedsOwner: 4, tiers.Pending: 4}
+var exitCodes = map[tiers.Verdict]exitCode{
+	tiers.Blocked: exitFailed, tiers.Incomplete: exitIncomplete, tiers.NeedsOwner: exitWaiting, tiers.Pending: exitWaiting,
+}
 
 func (c reviewCmd) Run(ctx context.Context) error {
 	repo, err := git.Open(ctx, c.Repo)
@@ -52,11 +52,11 @@ func (c reviewCmd) Run(ctx context.Context) error {
 		return err
 	}
 	switch c.Format {
-	case "json":
+	case asJSON:
 		err = printJSON(report)
-	case "markdown":
+	case asMarkdown:
 		_, err = fmt.Print(templates.Page{Report: report}.Full(math.MaxInt))
-	case "sarif":
+	case asSARIF:
 		err = templates.SARIF(os.Stdout, report.Findings, report.Stops)
 	default:
 		_, err = fmt.Print(pen().Report(report))
@@ -82,23 +82,22 @@ func (c reviewCmd) review(ctx context.Context, repo *git.Local) (report tiers.Re
 	if change.Fault != nil && !change.RepairsPolicy() {
 		return report, change.Fault
 	}
-	// Locally there is no "next push" for new rules to wait for.
-	terms := reviewer.Terms{ChecksOnly: c.ChecksOnly, Refresh: true, Solo: change.Policy.Solo != nil && *change.Policy.Solo}
-	if terms.Linters, err = c.linters(repo.Root); err != nil {
+	review := local.Review{Change: change, Continue: c.Continue}
+	if review.Linters, err = c.linters(repo.Root); err != nil {
 		return report, err
 	}
 	if c.ChecksOnly {
-		assessment, _, err := new(reviewer.Engine).Assess(ctx, change, terms, ledger.Ledger{})
-		if err != nil {
-			return report, err
-		}
-		return tiers.Decide(assessment, nil, tiers.CI{Absent: true}), nil
+		report, err = review.ChecksOnly(ctx)
+	} else {
+		report, err = c.withModel(ctx, repo, review)
 	}
-	return c.withModel(ctx, repo, change, terms)
+	if slices.ContainsFunc(report.Files, func(f tiers.File) bool { return tiers.IsPolicy(f.Path) }) && c.Policy == "" {
+		report.Notes = append(report.Notes, "A change is judged by its base's policy, not by its own edits. To try those, add `--policy "+tiers.PolicyPaths[0]+"`.")
+	}
+	return report, err
 }
 
-// withModel reviews what this line of work's ledger does not yet cover.
-func (c reviewCmd) withModel(ctx context.Context, repo *git.Local, change *reviewer.Case, terms reviewer.Terms) (report tiers.Report, err error) {
+func (c reviewCmd) withModel(ctx context.Context, repo *git.Local, review local.Review) (report tiers.Report, err error) {
 	engine, err := c.engine()
 	if err != nil {
 		return report, err
@@ -107,54 +106,10 @@ func (c reviewCmd) withModel(ctx context.Context, repo *git.Local, change *revie
 	if err != nil {
 		return report, err
 	}
-	line := c.line(ctx, repo)
-	prior, err := folder.Ledger(ctx, line)
-	if err != nil {
-		return report, err
-	}
-	if len(change.Change.Files) == 0 {
-		prior = ledger.Ledger{} // the work was merged or dropped
-	}
-	// A change that shares no file with the last is other work, such as the next patch on standard input.
-	goesOn := slices.ContainsFunc(change.Change.Files, func(f *git.File) bool { _, seen := prior.Files[f.Path]; return seen })
-	if c.Continue || !goesOn {
-		prior.Rounds, prior.Spent = nil, tiers.Usage{}
-	}
-
 	show, erase := progress("Model calls")
-	terms.Cache, terms.Progress = folder, show
-	assessment, next, err := engine.Assess(ctx, change, terms, prior)
-	erase()
-	if err == nil {
-		// Even where no file needs one, a missing model must not go unnoticed in a script.
-		if engine.Finder == nil && !slices.Contains(assessment.Stops, reviewer.NoModel) {
-			assessment.Stops = append(assessment.Stops, reviewer.NoModel)
-		}
-		report = tiers.Decide(assessment, nil, tiers.CI{Absent: true})
-		next.Rounds = report.Rounds
-		if len(report.Blockers()) == 0 && len(report.Covered(tiers.Unread)) == 0 {
-			next.Rounds, next.Spent = nil, tiers.Usage{} // a branch may live for years; the limits are for one stuck change
-		}
-		report.Notes = append(report.Notes, tiers.Promotions(report.Findings)...)
-		// What was fixed before this run is no news.
-		report.Findings = slices.DeleteFunc(report.Findings, func(f tiers.Finding) bool {
-			return f.Status == tiers.Fixed && !slices.ContainsFunc(prior.Entries, func(e ledger.Entry) bool { return e.ID == f.ID && e.Status == tiers.Open })
-		})
-		localRemedies(report.Stops)
-	}
-	const month = 30 * 24 * time.Hour
-	return report, errors.Join(err, folder.SaveLedger(ctx, line, next), folder.Prune(ctx, month))
-}
-
-func localRemedies(stops []tiers.Stop) {
-	for i, s := range stops {
-		switch s.Reason {
-		case tiers.RoundLimit, tiers.OverBudget:
-			stops[i].Remedy = "Stop and fetch a person, who can run this again with `--continue`."
-		case tiers.ModelFailed:
-			stops[i].Remedy = "Run this again; what was answered is kept."
-		}
-	}
+	defer erase()
+	review.Progress = show
+	return review.WithModel(ctx, engine, folder, c.line(ctx, repo))
 }
 
 func (c reviewCmd) linters(root string) ([]checks.External, error) {

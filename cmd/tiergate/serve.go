@@ -31,7 +31,7 @@ type serveCmd struct {
 	WritesPerHour   int           `env:"TIERGATE_WRITES_PER_HOUR" default:"450" help:"The same for an hour."`
 	RedisReplicas   int           `env:"TIERGATE_REDIS_REPLICAS" default:"0" group:"Redis" help:"How many of Redis's replicas must have a delivery before it is acknowledged."`
 	CacheDir        string        `env:"TIERGATE_CACHE_DIR" placeholder:"DIR" help:"Where throwaway repositories go. Default: the system's temporary folder."`
-	LogFormat       logFormat     `env:"TIERGATE_LOG_FORMAT" enum:"text,json" default:"text" help:"One of ${enum}."`
+	LogFormat       format        `env:"TIERGATE_LOG_FORMAT" enum:"text,json" default:"text" help:"One of ${enum}."`
 	LogLevel        slog.Level    `env:"TIERGATE_LOG_LEVEL" default:"info" help:"One of debug, info, warn, error."`
 
 	adminSettings  `embed:"" group:"Dashboard and metrics"`

@@ -11,7 +11,7 @@ import (
 
 type statusCmd struct {
 	Base       string `placeholder:"REF" help:"The --base that this branch is reviewed with, if any."`
-	Format     string `enum:"text,json" default:"text" help:"One of ${enum}."`
+	Format     format `enum:"text,json" default:"text" help:"One of ${enum}."`
 	repoFlags  `embed:""`
 	cacheFlags `embed:""`
 }
@@ -30,11 +30,7 @@ func (c statusCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	work, err := repo.WorkTree(ctx)
-	if err != nil {
-		return err
-	}
-	tree, err := repo.Tree(ctx, work)
+	tree, err := treeAt(ctx, repo, "")
 	if err != nil {
 		return err
 	}
@@ -50,8 +46,8 @@ func (c statusCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	handover.Recall(reviewed, work)
-	if c.Format == "json" {
+	handover.Recall(reviewed, tree.Rev)
+	if c.Format == asJSON {
 		return printJSON(struct {
 			Version int `json:"version"`
 			verify.Handover

@@ -21,7 +21,7 @@ type sweepCmd struct {
 	Head       string   `placeholder:"REF" xor:"tree" help:"Sweep this commit, under its policy. Default: the work tree."`
 	Since      string   `placeholder:"REF|DAY" help:"Show the trend from this commit, or from a day such as 2026-01-31."`
 	Check      []string `placeholder:"ID" help:"Only these checks."`
-	Format     string   `enum:"text,json,sarif,html" default:"text" help:"One of ${enum}."`
+	Format     format   `enum:"text,json,sarif,html" default:"text" help:"One of ${enum}."`
 	All        bool     `help:"List every violation in the text, not the first few of each check."`
 	Fix        bool     `xor:"tree" help:"Fix what can be fixed in the work tree, and report what is left."`
 	ModelCalls int      `default:"20" placeholder:"N" help:"The most model calls that --fix makes, 20 by default. With 0 or no model, only mechanical fixes."`
@@ -40,6 +40,13 @@ Examples:
 	tiergate sweep --fix --check no-print`
 }
 
+func (c sweepCmd) Validate() error {
+	if c.ModelCalls < 0 {
+		return errors.New("--model-calls cannot be negative")
+	}
+	return nil
+}
+
 func (c sweepCmd) Run(ctx context.Context) error {
 	repo, err := git.Open(ctx, c.Repo)
 	if err != nil {
@@ -51,11 +58,11 @@ func (c sweepCmd) Run(ctx context.Context) error {
 		return err
 	}
 	switch c.Format {
-	case "json":
+	case asJSON:
 		err = printJSON(debt)
-	case "html":
+	case asHTML:
 		err = templates.DebtPage(filepath.Base(cmp.Or(repo.Root, repo.GitDir)), debt).Write(os.Stdout)
-	case "sarif":
+	case asSARIF:
 		findings := make([]tiers.Finding, len(debt.Violations))
 		for i, v := range debt.Violations {
 			findings[i] = v.Finding
@@ -67,7 +74,7 @@ func (c sweepCmd) Run(ctx context.Context) error {
 	if err != nil || len(debt.Stops) == 0 {
 		return err
 	}
-	return exitCodes[tiers.Incomplete]
+	return exitIncomplete
 }
 
 func (c sweepCmd) sweep(ctx context.Context, repo *git.Local) (debt tiers.Debt, err error) {
@@ -119,7 +126,7 @@ func (c sweepCmd) earlier(ctx context.Context, repo *git.Local) ([]git.Moment, e
 	if err != nil {
 		return nil, fmt.Errorf("--since: %w", err)
 	}
-	if c.Format == "html" {
+	if c.Format == asHTML {
 		return sweep.Sample(timeline, chartPoints), nil
 	}
 	return timeline[:1], nil
@@ -158,10 +165,6 @@ func (c sweepCmd) fix(ctx context.Context, repo *git.Local, s sweep.Sweeper) (*t
 	if err != nil {
 		return nil, nil, err
 	}
-	work, err := repo.WorkTree(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	tree, err := repo.Tree(ctx, work)
+	tree, err := treeAt(ctx, repo, "")
 	return &fixes, tree, err
 }

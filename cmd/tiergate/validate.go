@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/tiergate/tiergate/reviewer/checks"
 	"github.com/tiergate/tiergate/reviewer/git"
@@ -38,7 +37,6 @@ func (c validateCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	warnings = append(warnings, idlePatterns(s.Policy, s.Trusted.Paths())...)
 
 	p := pen()
 	say := func(ink templates.Ink, kind, path string, line int, message string) {
@@ -53,34 +51,19 @@ func (c validateCmd) Run(ctx context.Context) error {
 	for _, w := range warnings {
 		say(templates.Yellow, "warning", s.Policy.Path, w.Line, w.Message)
 	}
+	for _, w := range s.Policy.IdlePatterns(s.Trusted.Paths()) {
+		say(templates.Yellow, "warning", w.Path, w.Line, w.Message)
+	}
 	for _, f := range faults {
 		say(templates.Red, "error", s.Policy.Path, f.Line, f.Message)
 	}
 	switch {
 	case len(faults) > 0:
-		return exitCode(exitUsage)
+		return exitUsage
 	case s.Policy.Path == "":
 		fmt.Printf("There is no %s, so the built-in policy applies.\n", tiers.PolicyPaths[0])
 	default:
 		fmt.Printf("%s is valid, with %s.\n", templates.Visible(s.Policy.Path), tiers.Count(len(s.Policy.Checks), "check"))
 	}
 	return nil
-}
-
-// idlePatterns finds the tier and exclude patterns that cover no file, which is
-// how a typo leaves a folder at the wrong tier.
-func idlePatterns(policy *tiers.Policy, paths []string) []checks.Problem {
-	var problems []checks.Problem
-	look := func(key string, globs tiers.Globs) {
-		for i, glob := range globs {
-			if !slices.ContainsFunc(paths, glob.Matches) {
-				problems = append(problems, checks.Problem{Line: policy.Line(fmt.Sprintf("%s[%d]", key, i)), Message: fmt.Sprintf("%s: %q matches no file", key, glob)})
-			}
-		}
-	}
-	for _, t := range tiers.All {
-		look("tiers."+string(t)+".paths", policy.Tiers[t].Paths)
-	}
-	look("exclude", policy.Exclude)
-	return problems
 }

@@ -20,7 +20,7 @@ type verifyCmd struct {
 	All       bool          `help:"Verify everything that is ticked or passing, not only what this change claims."`
 	CI        bool          `name:"ci" help:"Cover every claim that the server may count. On by itself where the variable CI is set."`
 	Timeout   time.Duration `default:"10m" help:"The longest that one step may take."`
-	Format    string        `enum:"text,json" default:"text" help:"One of ${enum}."`
+	Format    format        `enum:"text,json" default:"text" help:"One of ${enum}."`
 	repoFlags `embed:""`
 }
 
@@ -49,7 +49,7 @@ func (c verifyCmd) Run(ctx context.Context) error {
 		return err
 	}
 	var outcome verify.Outcome
-	if c.Format == "json" {
+	if c.Format == asJSON {
 		outcome = plan.Run(ctx, c.Timeout, nil)
 		err = printJSON(struct {
 			Version int `json:"version"`
@@ -65,7 +65,7 @@ func (c verifyCmd) Run(ctx context.Context) error {
 	if err != nil || outcome.OK {
 		return err
 	}
-	return exitCodes[tiers.Blocked]
+	return exitFailed
 }
 
 func (c verifyCmd) prepare(ctx context.Context) (*verify.Plan, error) {

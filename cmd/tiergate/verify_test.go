@@ -52,6 +52,7 @@ func TestARepositoryWithNoContractIsLeftAlone(t *testing.T) {
 	expect(t, scenario.Run(t, repo.Dir, nil, "review", "--checks-only"), 0, "Passed")
 	expect(t, scenario.Run(t, repo.Dir, nil, "verify"), 0, "Nothing to verify")
 	expect(t, scenario.Run(t, repo.Dir, nil, "status"), 0, "No plans, todos", "No review of this branch")
+	expect(t, scenario.Run(t, repo.Dir, nil, "status", "--base", "mian"), 2, `"mian" is not a commit`)
 }
 
 func TestVerifyInCITakesNoChancesAndNoPolicyFromTheChange(t *testing.T) {

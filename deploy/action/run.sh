@@ -4,12 +4,6 @@ set -euo pipefail
 
 declare -r home="$RUNNER_TEMP/tiergate"
 
-# An input that was left out arrives empty, and must not displace a default.
-declare name
-for name in "${!TIERGATE_@}"; do
-  [[ -n ${!name} ]] || unset "$name"
-done
-
 case $COMMAND in
 gate)
   # The log quotes pull requests, and the runner obeys commands that it finds in a

@@ -65,7 +65,7 @@ func (t Trial) replay(ctx context.Context, merged git.Merged) (r tiers.Replay, e
 	}
 	c.Standard = t.Standard
 	terms := reviewer.Terms{
-		ChecksOnly: t.Engine.Finder == nil, Cache: t.Cache, Solo: policy.Solo != nil && *policy.Solo, TrustedBot: policy.Trusts(merged.Author),
+		ChecksOnly: t.Engine.Finder == nil, Cache: t.Cache, Solo: policy.SaysSolo(), TrustedBot: policy.Trusts(merged.Author),
 	}
 	assessment, _, err := t.Engine.Assess(ctx, c, terms, ledger.Ledger{})
 	if err != nil {

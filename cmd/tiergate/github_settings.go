@@ -8,11 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/tiergate/tiergate/app/auth"
 	"github.com/tiergate/tiergate/app/setup"
-	"github.com/tiergate/tiergate/app/store"
 )
 
 const publicAPI = "https://api.github.com"
@@ -87,23 +84,4 @@ func (s githubSettings) github() (_ *auth.GitHub, webhookSecret string, _ error)
 	// An environment file cannot hold line breaks, so people write them as \n.
 	app, err := auth.New(cmp.Or(c.APIURL, publicAPI), c.AppID, []byte(strings.ReplaceAll(c.PrivateKey, `\n`, "\n")))
 	return app, c.WebhookSecret, err
-}
-
-type redisSettings struct {
-	RedisURL      string `env:"REDIS_URL" placeholder:"URL" help:"Default: redis://localhost:6379. With ?master_name=NAME it names a Sentinel."`
-	RedisURLFile  string `env:"REDIS_URL_FILE" placeholder:"FILE" help:"A file that holds the URL."`
-	RedisCAFile   string `name:"redis-ca-file" env:"REDIS_CA_FILE" placeholder:"FILE" help:"For rediss://, the authority to trust in place of the system's."`
-	RedisCertFile string `env:"REDIS_CERT_FILE" placeholder:"FILE" help:"A client certificate."`
-	RedisKeyFile  string `env:"REDIS_KEY_FILE" placeholder:"FILE" help:"Its key."`
-}
-
-func (s redisSettings) redis() (redis.UniversalClient, error) {
-	address, urlErr := secret(s.RedisURL, s.RedisURLFile)
-	authority, authorityErr := secret("", s.RedisCAFile)
-	cert, certErr := secret("", s.RedisCertFile)
-	key, keyErr := secret("", s.RedisKeyFile)
-	if err := errors.Join(urlErr, authorityErr, certErr, keyErr); err != nil {
-		return nil, err
-	}
-	return store.ConnectWith(cmp.Or(address, "redis://localhost:6379"), store.Certificates{Authority: []byte(authority), Client: []byte(cert), ClientKey: []byte(key)})
 }

@@ -13,49 +13,6 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
-// repoFlags name a local repository and, if not its own, the policy to use.
-type repoFlags struct {
-	Repo   string `default:"." placeholder:"DIR" help:"The repository."`
-	Policy string `placeholder:"FILE" help:"Use this policy, not the repository's."`
-}
-
-// policy is nil unless a file was named.
-func (f repoFlags) policy() (*tiers.Policy, error) {
-	if f.Policy == "" {
-		return nil, nil
-	}
-	data, err := os.ReadFile(f.Policy)
-	if err != nil {
-		return nil, fmt.Errorf("read the policy: %w", err)
-	}
-	return reviewer.ParsePolicy(f.Policy, git.Decode(data))
-}
-
-// standard reads the policy and rules of a revision or, given none, of the work
-// tree. A broken policy is an error.
-func (f repoFlags) standard(ctx context.Context, repo *git.Local, rev string) (s reviewer.Standard, err error) {
-	policy, err := f.policy()
-	if err != nil {
-		return s, err
-	}
-	if rev == "" && repo.Root != "" {
-		rev, err = repo.WorkTree(ctx)
-	} else {
-		rev, err = repo.Commit(ctx, cmp.Or(rev, "HEAD"))
-	}
-	if err != nil {
-		return s, err
-	}
-	tree, err := repo.Tree(ctx, rev)
-	if err != nil {
-		return s, err
-	}
-	if s, err = reviewer.LoadStandard(ctx, tree, policy); err == nil && s.Fault != nil {
-		err = s.Fault
-	}
-	return s, err
-}
-
 // changeFlags name a local change.
 type changeFlags struct {
 	Base string `placeholder:"REF" help:"What the change is merged into, and where its policy and rules come from. Default: the default branch."`
@@ -64,12 +21,7 @@ type changeFlags struct {
 }
 
 func (f changeFlags) request(ctx context.Context, repo *git.Local) (req reviewer.Request, err error) {
-	if f.Base == "" {
-		req.Trusted, err = repo.DefaultBranch(ctx)
-	} else {
-		req.Trusted, err = repo.Commit(ctx, f.Base)
-	}
-	if err != nil {
+	if req.Trusted, err = baseCommit(ctx, repo, f.Base); err != nil {
 		return req, err
 	}
 	if f.Diff != "" {
