@@ -13,6 +13,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/tiergate/tiergate/reviewer/tooltest"
 	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
 )
@@ -55,12 +56,12 @@ func TestNoJobHasBothAChangesCodeAndPrivileges(t *testing.T) {
 func TestTheActionsScripts(t *testing.T) {
 	t.Parallel()
 	site, temp := t.TempDir(), t.TempDir()
-	write(t, site, "release/tiergate", "#!/bin/sh\necho \"$* model=${TIERGATE_MODEL-unset}\"\n")
+	write(t, site, "release/tiergate", "#!/bin/sh\necho \"$* model=$TIERGATE_MODEL\"\n")
 	succeeds(t, tool(t, "tar", "-C", site, "-czf", filepath.Join(site, "a.tar.gz"), "release"))
 	server := httptest.NewServer(http.FileServer(http.Dir(site)))
 	defer server.Close()
-	tool(t, "curl")
-	tool(t, "sha256sum")
+	tooltest.Program(t, "curl")
+	tooltest.Program(t, "sha256sum")
 	script := func(name string, env ...string) *exec.Cmd {
 		cmd := tool(t, "bash", "action/"+name)
 		cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "RUNNER_TEMP=" + temp, "AST_GREP=none", "ARCHIVE=" + server.URL + "/a.tar.gz"}, env...)
@@ -71,7 +72,7 @@ func TestTheActionsScripts(t *testing.T) {
 	fails(t, script("install.sh", "ARCHIVE_SHA256="+strings.Repeat("0", 64)), "does not match")
 	succeeds(t, script("install.sh", fmt.Sprintf("ARCHIVE_SHA256=%X", sha256.Sum256([]byte(read(t, filepath.Join(site, "a.tar.gz")))))))
 
-	contains(t, succeeds(t, script("run.sh", "COMMAND=gate", "TIERGATE_MODEL=")), "::stop-commands::", "\naction model=unset")
+	contains(t, succeeds(t, script("run.sh", "COMMAND=gate", "TIERGATE_MODEL=m")), "::stop-commands::", "\naction model=m")
 	output := filepath.Join(temp, "output")
 	succeeds(t, script("run.sh", "COMMAND=route", "GITHUB_OUTPUT="+output))
 	contains(t, read(t, output), "action --route")

@@ -7,18 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tiergate/tiergate/reviewer/tooltest"
 )
 
 // tool is a command of a program that the machine may lack.
 func tool(t *testing.T, name string, args ...string) *exec.Cmd {
 	t.Helper()
-	if _, err := exec.LookPath(name); err != nil {
-		if os.Getenv("TIERGATE_TEST_TOOLS") == "required" {
-			t.Fatal(err)
-		}
-		t.Skip(err)
-	}
-	return exec.CommandContext(t.Context(), name, args...)
+	return exec.CommandContext(t.Context(), tooltest.Program(t, name), args...)
 }
 
 func succeeds(t *testing.T, cmd *exec.Cmd) string {

@@ -4,23 +4,18 @@ package browsertest
 import (
 	"context"
 	"os"
-	"os/exec"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/tiergate/tiergate/reviewer/tooltest"
 )
 
-// Start opens a window that can reach nothing but this machine. Without Chromium
-// the test is skipped or, with TIERGATE_TEST_TOOLS=required, fails.
+// Start opens a window that can reach nothing but this machine.
 func Start(t *testing.T, width, height int) context.Context {
 	t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("TIERGATE_TEST_TOOLS") == "required" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
+	path := tooltest.Program(t, "chromium")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WindowSize(width, height), chromedp.StartTimeout(2*time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("no-proxy-server", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	ctx, expire := context.WithTimeout(context.Background(), 3*time.Minute) // only for a test that hangs

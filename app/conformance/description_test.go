@@ -23,6 +23,7 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 
 	"github.com/tiergate/tiergate/app/scenario"
+	"github.com/tiergate/tiergate/reviewer/tooltest"
 )
 
 func TestMain(m *testing.M) { scenario.Main(m) }
@@ -37,10 +38,7 @@ func check(t *testing.T, err error) {
 func octokit(t *testing.T, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(os.Getenv("TIERGATE_TEST_NODE_MODULES"), "@octokit", path))
-	if err != nil && os.Getenv("TIERGATE_TEST_TOOLS") != "required" {
-		t.Skip("GitHub's descriptions are missing; run `source .ci/tools`")
-	}
-	check(t, err)
+	tooltest.Need(t, err)
 	return data
 }
 

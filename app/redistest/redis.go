@@ -9,12 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/tiergate/tiergate/reviewer/tooltest"
 )
 
 // Redis is a server on a free loopback port, which stops when the test ends.
@@ -32,7 +33,7 @@ type Redis struct {
 // TIERGATE_TEST_TOOLS=required, as in CI, only the real one will do.
 func Start(t testing.TB) *Redis {
 	t.Helper()
-	if haveReal(t) {
+	if _, err := exec.LookPath("redis-server"); err == nil || tooltest.Required() {
 		return StartReal(t)
 	}
 	r := &Redis{t: t, embedded: miniredis.RunT(t)}
@@ -47,21 +48,11 @@ func Start(t testing.TB) *Redis {
 	return r
 }
 
-func haveReal(t testing.TB) bool {
-	t.Helper()
-	_, err := exec.LookPath("redis-server")
-	if err != nil && os.Getenv("TIERGATE_TEST_TOOLS") == "required" {
-		t.Fatal("redis-server is required, and is not on the PATH")
-	}
-	return err == nil
-}
 
 // RequireReal skips the test where there is no redis-server.
 func RequireReal(t testing.TB) {
 	t.Helper()
-	if !haveReal(t) {
-		t.Skip("redis-server is not on the PATH")
-	}
+	tooltest.Program(t, "redis-server")
 }
 
 // StartReal starts a redis-server with further arguments, or skips the test.
@@ -136,7 +127,7 @@ func (r *Redis) restart() error {
 		r.embedded.Unlock()
 		return r.embedded.Restart()
 	}
-	r.process = exec.Command("redis-server", slices.Clone(r.args)...)
+	r.process = exec.Command("redis-server", r.args...)
 	if err := r.process.Start(); err != nil {
 		return err
 	}
