@@ -9,10 +9,10 @@ import (
 
 // Explanation is how one path is judged, and why.
 type Explanation struct {
-	Path    string
-	Policy  *tiers.Policy
-	Tier    tiers.Tier
-	Reason  string
+	Path   string
+	Policy *tiers.Policy
+	Tier   tiers.Tier
+	Reason string
 	// Guarded means that the path needs an owner whatever its tier asks.
 	Guarded bool
 	// Unseen is why the model is not shown the path, if it is not.

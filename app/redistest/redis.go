@@ -48,7 +48,6 @@ func Start(t testing.TB) *Redis {
 	return r
 }
 
-
 // RequireReal skips the test where there is no redis-server.
 func RequireReal(t testing.TB) {
 	t.Helper()

@@ -28,7 +28,6 @@ type Review struct {
 	Progress func(done, total int)
 }
 
-
 func (r Review) terms() reviewer.Terms {
 	// Locally there is no "next push" for new rules to wait for.
 	return reviewer.Terms{Refresh: true, Solo: r.Change.Policy.SaysSolo(), Linters: r.Linters, Progress: r.Progress}
