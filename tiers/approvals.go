@@ -18,7 +18,10 @@ func (d *deciding) requireApprovals() {
 	var guarded, flagged []string
 	short := map[Tier][]string{}
 	for _, f := range d.Files {
-		want := d.Policy.Tiers[f.Tier].Approvals
+		asking := slices.MaxFunc(d.Policy.HeldTo(f.Tier, f.Path, f.OldPath), func(a, b Tier) int {
+			return d.Policy.Tiers[a].Approvals - d.Policy.Tiers[b].Approvals
+		})
+		want := d.Policy.Tiers[asking].Approvals
 		if !f.Guarded && want == 0 {
 			continue
 		}
@@ -30,7 +33,7 @@ func (d *deciding) requireApprovals() {
 			guarded = append(guarded, f.Path)
 		}
 		if have < want {
-			short[f.Tier] = append(short[f.Tier], f.Path)
+			short[asking] = append(short[asking], f.Path)
 		}
 	}
 

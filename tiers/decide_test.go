@@ -100,6 +100,20 @@ func TestApprovalsCountPeopleAndPatches(t *testing.T) {
 	}
 }
 
+func TestAStricterTierShedsNothingThatThePathsOwnAsks(t *testing.T) {
+	const policy = "tiers: {T1: {paths: [beta], approvals: 1, dimensions: {ux: minor}}}\nevidence: [{check: e2e, tiers: [T1]}]"
+	declared, renamed := reviewed("beta/a.go", tiers.T0), reviewed("core/a.go", tiers.T0)
+	decides(t, "passed", assessed(t, policy, renamed), tiers.CI{Absent: true})
+	renamed.OldPath = declared.Path
+	decides(t, "needs_owner approvals evidence_pending", assessed(t, policy, renamed), tiers.CI{Absent: true})
+
+	a := assessed(t, policy, declared)
+	a.Findings = []tiers.Finding{fault(declared.Path, tiers.UX, tiers.Minor)}
+	decides(t, "blocked approvals evidence_pending", a, tiers.CI{Absent: true})
+	a.Files[0].Tier = tiers.T3 // as an owner may confirm
+	decides(t, "passed", a, tiers.CI{Absent: true})
+}
+
 func TestOnlyAnOverrideOfThisChangePassesAnUnreadFile(t *testing.T) {
 	a := assessed(t, "", reviewed("a.go", tiers.T3))
 	a.Files[0].Coverage = tiers.Unread

@@ -80,15 +80,18 @@ func (e Evidence) Covers(run CIRun) bool {
 	return !ownCheck(run.Name) && wildcard(bareLogin(e.App), bareLogin(run.App)) && wildcard(e.Check, run.Name)
 }
 
-func (e Evidence) calledFor(files []File) bool {
+
+func (p *Policy) callsFor(e Evidence, files []File) bool {
+	listed := func(t Tier) bool { return slices.Contains(e.Tiers, t) }
 	return slices.ContainsFunc(files, func(f File) bool {
-		return (len(e.Tiers) == 0 || slices.Contains(e.Tiers, f.Tier)) && (e.Paths.admit(f.Path) || f.OldPath != "" && e.Paths.admit(f.OldPath))
+		return (e.Paths.admit(f.Path) || f.OldPath != "" && e.Paths.admit(f.OldPath)) &&
+			(len(e.Tiers) == 0 || slices.ContainsFunc(p.HeldTo(f.Tier, f.Path, f.OldPath), listed))
 	})
 }
 
 // Required lists the evidence that the changed files call for.
 func (p *Policy) Required(files []File) []Evidence {
-	return where(p.Evidence, func(e Evidence) bool { return e.calledFor(files) })
+	return where(p.Evidence, func(e Evidence) bool { return p.callsFor(e, files) })
 }
 
 // Evidence lists all the evidence that Decide may look at: what the files call
@@ -97,7 +100,7 @@ func (a Assessment) Evidence() []Evidence {
 	// A claim can come in a change that touches none of a verifying check's paths.
 	onlyClaimed := slices.ContainsFunc(a.Contract.Claims, Claim.runnable) &&
 		!slices.ContainsFunc(a.Policy.Required(a.Files), func(e Evidence) bool { return e.Verifies })
-	return where(a.Policy.Evidence, func(e Evidence) bool { return e.Verifies && onlyClaimed || e.calledFor(a.Files) })
+	return where(a.Policy.Evidence, func(e Evidence) bool { return e.Verifies && onlyClaimed || a.Policy.callsFor(e, a.Files) })
 }
 
 func (p *Policy) settleEvidence() error {

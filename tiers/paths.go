@@ -20,6 +20,19 @@ func (p *Policy) TierOf(file string) (Tier, string) {
 	return p.DefaultTier, "default tier"
 }
 
+// HeldTo lists the tiers whose demands a file must meet if it is judged at t: that
+// one, and any laxer one that a name of the file has. A policy may ask something of
+// T1 alone, and an author who declares T0 or renames the file must not shed it.
+func (p *Policy) HeldTo(t Tier, names ...string) []Tier {
+	held := []Tier{t}
+	for _, name := range names {
+		if own, _ := p.TierOf(name); name != "" && own > t && !slices.Contains(held, own) {
+			held = append(held, own)
+		}
+	}
+	return held
+}
+
 // CodeOwnersPaths are the places GitHub looks for CODEOWNERS, in its order.
 var CodeOwnersPaths = []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"}
 

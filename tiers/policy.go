@@ -131,9 +131,10 @@ func (p *Policy) Asked(t Tier) []Dimension {
 
 // Blocks reports whether f, while open, stops the merge of a file at tier t.
 func (p *Policy) Blocks(t Tier, f Finding) bool {
-	if f.AlwaysBlocks {
-		return true
-	}
+	return f.AlwaysBlocks || slices.ContainsFunc(p.HeldTo(t, f.Path), func(t Tier) bool { return p.blocksAt(t, f) })
+}
+
+func (p *Policy) blocksAt(t Tier, f Finding) bool {
 	if f.Source == FromContract && strings.HasPrefix(f.Rule, WeakenedRules) {
 		return p.blocksWeakened(t, f)
 	}

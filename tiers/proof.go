@@ -67,7 +67,7 @@ func (d *deciding) requireEvidence(ci CI) {
 		proof := e.prove(ci)
 		// An owner's word stands in for a check that never ran, but not for one that says otherwise.
 		speaks := proof.Status == ProofFailed || proof.Status == ProofWaiting && len(proof.Runs) > 0
-		if !awaited && !speaks && !e.calledFor(d.Files) {
+		if !awaited && !speaks && !d.Policy.callsFor(e, d.Files) {
 			continue
 		}
 		r.Evidence = append(r.Evidence, proof)
