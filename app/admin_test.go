@@ -95,11 +95,9 @@ func TestTheDashboardFollowsAPullRequest(t *testing.T) {
 
 func TestAParkedJobIsRetriedFromTheDashboard(t *testing.T) {
 	w := start(t, "TIERGATE_KEEP_PROMPTS=0")
-	cure := w.GitHub.Inject(standin.Fault{Match: func(r standin.Request) bool { return r.Git }, Status: http.StatusInternalServerError, Times: -1})
+	cure := breakGit(w)
 	pull := w.Repo(nil).Propose(files{"a.py": "fine()\n"})
-	for edit := 0; w.Depth().Parked == 0 && edit < 20; edit++ {
-		pull.Did(pull.EditBody("agent", fmt.Sprint("An event skips the wait. ", edit)))
-	}
+	park(w)
 	overview := dashboard(w, "/")
 	contains(t, overview, "git fetch", ">unknown<")
 	cure()

@@ -100,13 +100,53 @@ func TestRecoveryDeletesWhatTheAppWasRemovedFrom(t *testing.T) {
 	equal(t, "jobs", w.Depth(), queue.Depth{})
 }
 
+func breakGit(w *scenario.World) (cure func()) {
+	return w.GitHub.Inject(standin.Fault{Match: func(r standin.Request) bool { return r.Git }, Status: http.StatusInternalServerError, Times: -1})
+}
+
+// retryIn moves the next attempt of every delayed job, which stands for time passing or standing still.
+func retryIn(w *scenario.World, wait time.Duration) {
+	w.T.Helper()
+	const script = `for _, key in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1)) do
+		redis.call('HSET', 'tiergate:job:' .. key, 'retry', ARGV[1])
+		redis.call('ZADD', KEYS[1], ARGV[1], key)
+	end
+	return 0`
+	w.Check(w.Redis.Client.Eval(w.T.Context(), script, []string{"tiergate:due"}, time.Now().Add(wait).UnixMilli()).Err())
+}
+
+// park skips the minute in which a failing job uses up its attempts.
+func park(w *scenario.World) {
+	w.T.Helper()
+	w.Eventually("the job is parked", func() bool {
+		retryIn(w, -time.Second)
+		depth := w.Depth()
+		return depth.Parked > 0 && depth.Active+depth.Delayed == 0
+	})
+}
+
+func TestRecoverySpendsNoAttemptsOnABurstOfEvents(t *testing.T) {
+	w := start(t)
+	cure := breakGit(w)
+	pull := w.Repo(nil).Propose(files{"a.py": "fine()\n"})
+	w.Eventually("the job waits", func() bool { retryIn(w, time.Hour); return w.Depth() == queue.Depth{Delayed: 1} })
+	failures := func() int { return strings.Count(w.Server.Log(), "the job failed") }
+	for edit := range 10 {
+		before := failures()
+		pull.Did(pull.EditBody("agent", fmt.Sprint("Edit ", edit)))
+		equal(t, "an event still runs the job at once", failures() > before, true)
+		equal(t, "jobs", w.Depth(), queue.Depth{Delayed: 1})
+	}
+	cure()
+	retryIn(w, 0)
+	await(w, pull, green)
+}
+
 func TestRecoveryParksAPoisonJobAndSaysSo(t *testing.T) {
 	w := start(t)
-	cure := w.GitHub.Inject(standin.Fault{Match: func(r standin.Request) bool { return r.Git }, Status: http.StatusInternalServerError, Times: -1})
+	cure := breakGit(w)
 	pull := w.Repo(nil).Propose(files{"a.py": "fine()\n"})
-	for edit := 0; w.Depth().Parked == 0 && edit < 20; edit++ {
-		pull.Did(pull.EditBody("agent", fmt.Sprint("An event skips the wait. ", edit)))
-	}
+	park(w)
 	pull.Expect(stopped, "could not finish this review (the repository or the queue could not be read, run `")
 	run := regexp.MustCompile("run `(\\w+)`").FindStringSubmatch(pull.Check().Summary)[1]
 	if !regexp.MustCompile(`the job failed.* run=` + run + `.*git fetch`).MatchString(w.Server.Log()) {

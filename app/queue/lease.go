@@ -25,8 +25,10 @@ type Lease struct {
 	Head string
 	// Delivery is the latest webhook that called for the job, if any did.
 	Delivery string
-	// Attempt counts the runs since the last that succeeded, this one and any that died included.
+	// Attempt follows on from the last Ending's Attempts, and counts any run that died since.
 	Attempt int
+	// Early is how much of the wait after a failure an event has cut short.
+	Early time.Duration
 	// Paused is how much longer GitHub has asked the installation to wait.
 	Paused time.Duration
 	// Waited is how long the job was ready before it was taken.
@@ -42,12 +44,13 @@ func (q *Queue) take(ctx context.Context, entry string) (*Lease, error) {
 	if err != nil || len(fields) == 0 {
 		return nil, err
 	}
-	spec, notes := fields[1], fields[8:]
+	spec, notes := fields[1], fields[9:]
 	l.key, l.generation, l.Head, l.Delivery, l.Notes = fields[0], fields[2], fields[3], fields[4], make([]app.Note, len(notes))
 	// The script makes these numbers.
 	l.Attempt, _ = strconv.Atoi(fields[5])
 	l.Paused, _ = time.ParseDuration(fields[6] + "ms")
 	l.Waited, _ = time.ParseDuration(fields[7] + "ms")
+	l.Early, _ = time.ParseDuration(fields[8] + "ms")
 	err = json.Unmarshal([]byte(spec), &l.Job)
 	for i, note := range notes {
 		err = errors.Join(err, json.Unmarshal([]byte(note), &l.Notes[i]))

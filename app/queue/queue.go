@@ -5,7 +5,7 @@
 //	tiergate:lane:REPO    list        keys of a repository's ready jobs
 //	tiergate:lanes        list        the repositories that have some, in the order of their turns
 //	tiergate:taken        hash        the job that each ticket in use was given
-//	tiergate:job:KEY      hash        v, spec, state, generation, head, attempts, turn, ready, cause, and the holder's token and entry
+//	tiergate:job:KEY      hash        v, spec, state, generation, head, attempts, retry, turn, ready, cause, and the holder's token and entry
 //	tiergate:notes:KEY    list        what webhooks told the job, until it has run
 //	tiergate:due          sorted set  keys of the delayed jobs, by when they are due
 //	tiergate:parked       sorted set  keys of the jobs that were given up on

@@ -40,7 +40,7 @@ local function unpark()
   redis.call('PERSIST', job)
   redis.call('PERSIST', notes)
   redis.call('ZREM', parked, key)
-  redis.call('HDEL', job, 'attempts', 'cause')
+  redis.call('HDEL', job, 'attempts', 'retry', 'cause')
 end
 
 local function drop(entry)
@@ -127,9 +127,9 @@ function steps.take(entry, token)
   redis.call('HSET', taken, entry, key)
   redis.call('HSET', job, 'state', 'running', 'token', token, 'entry', entry)
   local attempts = redis.call('HINCRBY', job, 'attempts', 1)
-  local f = redis.call('HMGET', job, 'spec', 'generation', 'head', 'delivery', 'installation', 'ready')
+  local f = redis.call('HMGET', job, 'spec', 'generation', 'head', 'delivery', 'installation', 'ready', 'retry')
   local paused = math.max(redis.call('PTTL', prefix .. 'pause:' .. f[5]), 0)
-  local fields = {key, f[1], f[2], f[3] or '', f[4] or '', tostring(attempts), tostring(paused), tostring(math.max(now - (f[6] or now), 0))}
+  local fields = {key, f[1], f[2], f[3] or '', f[4] or '', tostring(attempts), tostring(paused), tostring(math.max(now - (f[6] or now), 0)), tostring(math.max((f[7] or now) - now, 0))}
   for _, note in ipairs(redis.call('LRANGE', prefix .. 'notes:' .. key, 0, -1)) do
     fields[#fields + 1] = note
   end
@@ -233,6 +233,12 @@ function steps.finish(token, generation, used, state, wait, attempts, keepTurn, 
   drop(redis.call('HGET', job, 'entry'))
   redis.call('HDEL', job, 'token', 'entry')
   redis.call('HSET', job, 'attempts', attempts)
+  -- The time of the next attempt is kept apart from `due`, which an event overrules.
+  if attempts == '0' then
+    redis.call('HDEL', job, 'retry')
+  elseif state == 'delayed' then
+    redis.call('HSET', job, 'retry', now + wait)
+  end
   redis.call('LTRIM', notes, used, -1)
   if keepTurn ~= '1' and redis.call('HDEL', job, 'turn') == 1 then
     giveUpPlaces(burst)

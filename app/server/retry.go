@@ -57,6 +57,10 @@ func (a attempt) ending(ctx context.Context, o app.Outcome, err error) queue.End
 		if status(err) == 0 || isRejection(err) {
 			a.GitHub.Forget(a.lease.Job.Installation)
 		}
+		if a.lease.Early > 0 && n <= mostAttempts {
+			// A run that an event brought forward is an extra one, or a burst would turn a hiccup into a parked job.
+			return queue.Ending{Next: queue.Delayed, Wait: max(a.lease.Early-time.Since(a.began), 0), Attempts: n - 1}
+		}
 		if n >= mostAttempts {
 			return queue.Ending{Next: queue.Parked}
 		}

@@ -59,6 +59,7 @@ type attempt struct {
 	*Server
 	lease  *queue.Lease
 	id     string
+	began  time.Time
 	log    *slog.Logger
 	pushed chan struct{}
 	trace  *admin.Trace
@@ -76,7 +77,7 @@ func (s *Server) logOf(job app.Job) *slog.Logger {
 }
 
 func (s *Server) runJob(ctx context.Context, lease *queue.Lease) {
-	a := attempt{Server: s, lease: lease, id: strings.ToLower(rand.Text()[:10]), pushed: make(chan struct{}, 1)}
+	a := attempt{Server: s, lease: lease, id: strings.ToLower(rand.Text()[:10]), began: time.Now(), pushed: make(chan struct{}, 1)}
 	if a.log = s.logOf(lease.Job).With("run", a.id); lease.Delivery != "" {
 		a.log = a.log.With("delivery", lease.Delivery)
 	}
@@ -86,7 +87,6 @@ func (s *Server) runJob(ctx context.Context, lease *queue.Lease) {
 		level = slog.LevelInfo
 	}
 	a.log.Log(ctx, level, "started", "attempt", lease.Attempt)
-	began := time.Now()
 	a.trace = s.admin.Trace(lease, a.id)
 	running, cancel := context.WithCancelCause(ctx)
 	var beating sync.WaitGroup
@@ -103,7 +103,7 @@ func (s *Server) runJob(ctx context.Context, lease *queue.Lease) {
 		a.log.Warn("could not finish the job", "error", err)
 		return
 	}
-	a.log.Log(ctx, level, "ended", "next", ending.Next, "wait", ending.Wait.Round(time.Millisecond), "took", time.Since(began).Round(time.Millisecond))
+	a.log.Log(ctx, level, "ended", "next", ending.Next, "wait", ending.Wait.Round(time.Millisecond), "took", time.Since(a.began).Round(time.Millisecond))
 }
 
 // run returns when the job runs next, and what else must.
