@@ -4,11 +4,18 @@ import (
 	"context"
 	"time"
 
+	"github.com/tiergate/tiergate/reviewer"
 	"github.com/tiergate/tiergate/tiers"
 )
 
 // dailyMeter holds every worker to the operator's budget for the UTC day.
-type dailyMeter struct{ *run }
+type dailyMeter struct {
+	*App
+	Session
+}
+
+// Meter is the operator's daily token budget.
+func (a *App) Meter(s Session) reviewer.Meter { return dailyMeter{a, s} }
 
 // SpendTally is the name of the counters of the day that holds t.
 func SpendTally(t time.Time) string { return "spend/" + t.UTC().Format(time.DateOnly) }
@@ -42,7 +49,7 @@ func (m dailyMeter) Settle(ctx context.Context, difference int) {
 func NearBudget(spent, budget int) bool { return spent*5 >= budget*4 }
 
 func (r *run) warnOfBudget(ctx context.Context, report *tiers.Report) error {
-	spent, err := dailyMeter{r}.add(ctx, 0)
+	spent, err := dailyMeter{r.App, r.Session}.add(ctx, 0)
 	if err == nil && NearBudget(spent, r.DailyTokens) {
 		r.Log.WarnContext(ctx, "over 80% of the daily token budget is spent", "spent", spent, "budget", r.DailyTokens)
 		report.Notes = append(report.Notes, "The server has used over 80% of its token budget for today.")

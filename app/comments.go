@@ -24,7 +24,7 @@ func (p *pull) comment(ctx context.Context, page templates.Page) error {
 // unlessRefused drops the error of a write that GitHub will not take, as on a locked
 // conversation. The check has every finding, and must not fail for want of a copy.
 func (p *pull) unlessRefused(ctx context.Context, err error) error {
-	if !refused(err, http.StatusForbidden, http.StatusUnprocessableEntity) {
+	if !RefusedWith(err, http.StatusForbidden, http.StatusUnprocessableEntity) {
 		return err
 	}
 	p.Log.WarnContext(ctx, "GitHub refused a write", "error", err)
@@ -53,7 +53,7 @@ func (p *pull) postReview(ctx context.Context, page templates.Page) error {
 		return nil
 	}
 	err := p.createReview(ctx, page, inline, rest)
-	if len(inline) > 0 && refused(err, http.StatusUnprocessableEntity) {
+	if len(inline) > 0 && RefusedWith(err, http.StatusUnprocessableEntity) {
 		// GitHub does not say which comment it could not place.
 		p.Log.WarnContext(ctx, "GitHub refused the inline comments; posting them in the summary", "error", err)
 		err = p.createReview(ctx, page, nil, slices.Concat(inline, rest))

@@ -53,7 +53,7 @@ func (p *pull) readCI(ctx context.Context) (ci tiers.CI, linters []checks.Extern
 		return ci, nil, err
 	}
 
-	runs, err := p.checkRuns(ctx, p.head, github.ListCheckRunsOptions{Filter: github.String("latest")})
+	runs, err := CheckRuns(ctx, p.REST, p.job, p.head, github.ListCheckRunsOptions{Filter: github.String("latest")})
 	if err != nil {
 		return ci, nil, err
 	}
@@ -88,7 +88,7 @@ func runState(word string) tiers.RunState {
 }
 
 func (p *pull) readStatuses(ctx context.Context) ([]tiers.CIRun, error) {
-	statuses, err := all(func(page github.ListOptions) ([]*github.RepoStatus, *github.Response, error) {
+	statuses, err := All(func(page github.ListOptions) ([]*github.RepoStatus, *github.Response, error) {
 		return p.REST.Repositories.ListStatuses(ctx, p.job.Owner, p.job.Repo, p.head, &page)
 	})
 	if err != nil {
@@ -107,7 +107,7 @@ func (p *pull) readStatuses(ctx context.Context) ([]tiers.CIRun, error) {
 }
 
 func (p *pull) readAnnotations(ctx context.Context, run *github.CheckRun, dimension tiers.Dimension) ([]checks.External, error) {
-	annotations, err := all(func(page github.ListOptions) ([]*github.CheckRunAnnotation, *github.Response, error) {
+	annotations, err := All(func(page github.ListOptions) ([]*github.CheckRunAnnotation, *github.Response, error) {
 		return p.REST.Checks.ListCheckRunAnnotations(ctx, p.job.Owner, p.job.Repo, run.GetID(), &page)
 	})
 	if err != nil {

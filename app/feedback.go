@@ -39,7 +39,7 @@ func (p *pull) readThumbs(ctx context.Context) error {
 		if down == 0 || !found || slices.ContainsFunc(p.state.Rulings, known) {
 			continue
 		}
-		reactions, err := all(func(page github.ListOptions) ([]*github.Reaction, *github.Response, error) {
+		reactions, err := All(func(page github.ListOptions) ([]*github.Reaction, *github.Response, error) {
 			return p.REST.Reactions.ListPullRequestCommentReactions(ctx, p.job.Owner, p.job.Repo, c.GetID(), &page)
 		})
 		if err != nil && !gone(err) {

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -56,10 +55,12 @@ type face struct {
 	buttons              []*github.CheckRunAction
 }
 
+const success = "success"
+
 func conclusion(name string, v tiers.Verdict) string {
 	switch {
 	case v == tiers.Passed:
-		return "success"
+		return success
 	case v == tiers.Pending || v == "":
 		return ""
 	case name == observeName:
@@ -73,20 +74,7 @@ func conclusion(name string, v tiers.Verdict) string {
 func (r *run) gateOn(commit string) *gate { return &gate{run: r, commit: commit} }
 
 func (g *gate) list(ctx context.Context) ([]*github.CheckRun, error) {
-	return g.checkRuns(ctx, g.commit, github.ListCheckRunsOptions{AppID: &g.Self.ID, Filter: github.String("all")})
-}
-
-func (r *run) checkRuns(ctx context.Context, commit string, options github.ListCheckRunsOptions) ([]*github.CheckRun, error) {
-	runs, err := all(func(page github.ListOptions) ([]*github.CheckRun, *github.Response, error) {
-		options.ListOptions = page
-		found, resp, err := r.REST.Checks.ListCheckRunsForRef(ctx, r.job.Owner, r.job.Repo, commit, &options)
-		if err != nil {
-			return nil, nil, fmt.Errorf("list the checks of %.10s: %w", commit, err)
-		}
-		return found.CheckRuns, resp, nil
-	})
-	slices.SortFunc(runs, func(a, b *github.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) })
-	return runs, err
+	return CheckRuns(ctx, g.REST, g.job, g.commit, github.ListCheckRunsOptions{AppID: &g.Self.ID, Filter: github.String("all")})
 }
 
 func (g *gate) refresh(ctx context.Context) error {
@@ -129,6 +117,12 @@ func (g *gate) heeded(name string) *checkRun {
 		}
 	}
 	return nil
+}
+
+// green reports whether GitHub would let the commit through under a name.
+func (g *gate) green(name string) bool {
+	shown := g.heeded(name)
+	return shown != nil && shown.GetConclusion() == success
 }
 
 // locked runs write while no other worker writes on the commit.
@@ -206,10 +200,19 @@ func (f face) fields() (status, conclusion *string, output *github.CheckRunOutpu
 	return github.String("completed"), &f.conclusion, output
 }
 
+type urgentKey struct{}
+
+// Urgent reports whether the write made under ctx takes down a green check, and
+// so must not be put off to spare GitHub.
+func Urgent(ctx context.Context) bool { return ctx.Value(urgentKey{}) != nil }
+
 func (g *gate) create(ctx context.Context, f face) error {
+	if g.green(f.name) && f.conclusion != success {
+		ctx = context.WithValue(ctx, urgentKey{}, true)
+	}
 	options := github.CreateCheckRunOptions{Name: f.name, HeadSHA: g.commit, ExternalID: github.String(g.job.externalID()), Actions: f.buttons}
 	options.Status, options.Conclusion, options.Output = f.fields()
-	created, _, err := g.REST.Checks.CreateCheckRun(g.urgentIfGreen(ctx, f), g.job.Owner, g.job.Repo, options)
+	created, _, err := g.REST.Checks.CreateCheckRun(ctx, g.job.Owner, g.job.Repo, options)
 	if err != nil {
 		return fmt.Errorf("create the check run: %w", err)
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,8 @@ import (
 	"github.com/google/go-github/v66/github"
 )
 
-// all reads every page of a list.
-func all[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
+// All reads every page of a list.
+func All[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
 	var items []T
 	for options := (github.ListOptions{PerPage: 100}); ; {
 		more, resp, err := page(options)
@@ -25,14 +26,9 @@ func all[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([
 	}
 }
 
-// All is all, for the lists that a server reads of the App itself.
-func All[T any](page func(github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
-	return all(page)
-}
-
-// refused reports whether GitHub answered with one of the statuses. A rate limit
+// RefusedWith reports whether GitHub answered with one of the statuses. A rate limit
 // has an error type of its own, and is never a refusal.
-func refused(err error, statuses ...int) bool {
+func RefusedWith(err error, statuses ...int) bool {
 	answer, ok := errors.AsType[*github.ErrorResponse](err)
 	return ok && slices.Contains(statuses, answer.Response.StatusCode) &&
 		answer.Response.Header.Get("Retry-After") == "" && answer.Response.Header.Get("X-RateLimit-Remaining") != "0"
@@ -40,20 +36,44 @@ func refused(err error, statuses ...int) bool {
 
 // gone reports whether what was to be read or written no longer can be.
 func gone(err error) bool {
-	return refused(err, http.StatusNotFound, http.StatusGone, http.StatusUnprocessableEntity)
+	return RefusedWith(err, http.StatusNotFound, http.StatusGone, http.StatusUnprocessableEntity)
+}
+
+// Pulls lists the pull requests of a job's repository.
+func Pulls(ctx context.Context, rest *github.Client, job Job, options github.PullRequestListOptions) ([]*github.PullRequest, error) {
+	pulls, err := All(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
+		options.ListOptions = page
+		return rest.PullRequests.List(ctx, job.Owner, job.Repo, &options)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list the pull requests: %w", err)
+	}
+	return pulls, nil
 }
 
 func (r *run) pullsInto(ctx context.Context, branch, state string) ([]*github.PullRequest, error) {
-	return all(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
-		return r.REST.PullRequests.List(ctx, r.job.Owner, r.job.Repo, &github.PullRequestListOptions{State: state, Base: branch, ListOptions: page})
+	return Pulls(ctx, r.REST, r.job, github.PullRequestListOptions{State: state, Base: branch})
+}
+
+// CheckRuns lists those on a commit of a job's repository, oldest first.
+func CheckRuns(ctx context.Context, rest *github.Client, job Job, commit string, options github.ListCheckRunsOptions) ([]*github.CheckRun, error) {
+	runs, err := All(func(page github.ListOptions) ([]*github.CheckRun, *github.Response, error) {
+		options.ListOptions = page
+		found, resp, err := rest.Checks.ListCheckRunsForRef(ctx, job.Owner, job.Repo, commit, &options)
+		if err != nil {
+			return nil, nil, fmt.Errorf("list the checks of %.10s: %w", commit, err)
+		}
+		return found.CheckRuns, resp, nil
 	})
+	slices.SortFunc(runs, func(a, b *github.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) })
+	return runs, err
 }
 
 // compare finds a commit's merge base with a branch, and that branch's tip. The
 // branch is named in full, so that no tag can stand in for it.
 func (r *run) compare(ctx context.Context, branch, commit string) (*github.CommitsComparison, error) {
 	c, _, err := r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, "refs/heads/"+branch, commit, &github.ListOptions{PerPage: 100})
-	if refused(err, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout) {
+	if RefusedWith(err, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout) {
 		// Only the first page carries the diff, which GitHub may give up on and we do not need.
 		c, _, err = r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, "refs/heads/"+branch, commit, &github.ListOptions{PerPage: 1, Page: 2})
 	}

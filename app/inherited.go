@@ -123,15 +123,15 @@ func readPolicyFile(ctx context.Context, rest *github.Client, owner, repo string
 	}
 	_, listed, resp, err := rest.Repositories.GetContents(ctx, owner, repo, ".github", nil)
 	switch {
-	case refused(err, http.StatusNotFound) && last.Blob != "":
+	case RefusedWith(err, http.StatusNotFound) && last.Blob != "":
 		// A deleted file looks the same as a repository that was taken from the App.
-		if _, _, err = rest.Repositories.Get(ctx, owner, repo); refused(err, http.StatusNotFound) {
+		if _, _, err = rest.Repositories.Get(ctx, owner, repo); RefusedWith(err, http.StatusNotFound) {
 			return unusable("the App can no longer see that repository, and must be given access again")
 		}
 		return policyFile{}, err
-	case refused(err, http.StatusNotFound):
+	case RefusedWith(err, http.StatusNotFound):
 		return policyFile{}, nil
-	case refused(err, http.StatusForbidden, http.StatusUnavailableForLegalReasons):
+	case RefusedWith(err, http.StatusForbidden, http.StatusUnavailableForLegalReasons):
 		return unusable("GitHub does not let the App read it")
 	case err != nil:
 		return policyFile{}, err

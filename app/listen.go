@@ -89,7 +89,7 @@ func (p *pull) sendAnswers(ctx context.Context) error {
 		a := p.state.Outbox[0]
 		if !slices.ContainsFunc(sent, func(words []string) bool { return words[0] == a.To }) {
 			// A locked conversation takes no answer, now or later.
-			if err := p.send(ctx, a); err != nil && !gone(err) && !refused(err, http.StatusForbidden) {
+			if err := p.send(ctx, a); err != nil && !gone(err) && !RefusedWith(err, http.StatusForbidden) {
 				return fmt.Errorf("answer %s: %w", a.To, err)
 			}
 		}

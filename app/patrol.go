@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -89,7 +88,7 @@ func (p *pull) leaveReceipt(ctx context.Context) error {
 func (r *run) patrol(ctx context.Context) error {
 	open, err := r.pullsInto(ctx, "", "open")
 	if err != nil {
-		return fmt.Errorf("list the open pull requests: %w", err)
+		return err
 	}
 	last, err := r.lastBeat(ctx, open)
 	if err != nil {

@@ -26,7 +26,7 @@ func (p *people) accessOf(ctx context.Context, login string) (access, error) {
 		return a, nil
 	}
 	level, _, err := p.REST.Repositories.GetPermissionLevel(ctx, p.job.Owner, p.job.Repo, login)
-	if err != nil && !refused(err, http.StatusNotFound) {
+	if err != nil && !RefusedWith(err, http.StatusNotFound) {
 		return access{}, fmt.Errorf("look up what %s may do: %w", login, err)
 	}
 	permission := level.GetPermission()
@@ -48,7 +48,7 @@ func (p *people) is(ctx context.Context, login string, owner tiers.Owner) (bool,
 	key := [2]string{string(owner), login}
 	if _, asked := p.members[key]; !asked {
 		membership, _, err := p.REST.Teams.GetTeamMembershipBySlug(ctx, org, team, login)
-		if err != nil && !refused(err, http.StatusNotFound, http.StatusForbidden) {
+		if err != nil && !RefusedWith(err, http.StatusNotFound, http.StatusForbidden) {
 			return false, fmt.Errorf("look up the team %s: %w", owner, err)
 		}
 		p.members[key] = membership.GetState() == "active"

@@ -104,7 +104,7 @@ func (p *pull) load(ctx context.Context, inherit reviewer.Inherit) (repo *git.Re
 	req := reviewer.Request{Base: p.span.GetMergeBaseCommit().GetSHA(), Head: p.head, Trusted: p.trusted, Body: authorText(p.pr), Inherit: inherit}
 	if repo, p.change, err = p.fetch(ctx, p.repository(), req); err == nil {
 		p.policy = p.change.Policy
-	} else if shown := p.gate.heeded(p.checkName()); errors.Is(err, errDefaultUnread) && shown != nil && shown.GetConclusion() == "success" {
+	} else if errors.Is(err, errDefaultUnread) && p.gate.green(p.checkName()) {
 		// The policy that it passed under may be gone.
 		err = errors.Join(err, p.gate.begin(ctx, p.checkName(), p.record("")))
 	}
@@ -122,7 +122,7 @@ func (p *pull) review(ctx context.Context) (report tiers.Report, err error) {
 	}
 	terms := reviewer.Terms{
 		Declared: tiers.Declared(authorText(p.pr)), Decisions: append(inherited, p.state.decisions()...), Refresh: p.refresh, TrustedBot: p.byTrustedBot(),
-		Cache: p.Store, Meter: dailyMeter{p.run},
+		Cache: p.Store, Meter: p.Meter(p.Session),
 	}
 	outsider, err := p.byOutsider(ctx)
 	if err != nil {

@@ -43,21 +43,21 @@ type message struct {
 }
 
 func (p *pull) readReviews(ctx context.Context) (err error) {
-	p.talk.reviews, err = all(func(page github.ListOptions) ([]*github.PullRequestReview, *github.Response, error) {
+	p.talk.reviews, err = All(func(page github.ListOptions) ([]*github.PullRequestReview, *github.Response, error) {
 		return p.REST.PullRequests.ListReviews(ctx, p.job.Owner, p.job.Repo, p.job.Pull, &page)
 	})
 	return err
 }
 
 func (p *pull) readTimeline(ctx context.Context) (err error) {
-	p.talk.timeline, err = all(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
+	p.talk.timeline, err = All(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
 		return p.REST.Issues.ListComments(ctx, p.job.Owner, p.job.Repo, p.job.Pull, &github.IssueListCommentsOptions{ListOptions: page})
 	})
 	return err
 }
 
 func (p *pull) readThreads(ctx context.Context) (err error) {
-	p.talk.threads, err = all(func(page github.ListOptions) ([]*github.PullRequestComment, *github.Response, error) {
+	p.talk.threads, err = All(func(page github.ListOptions) ([]*github.PullRequestComment, *github.Response, error) {
 		return p.REST.PullRequests.ListComments(ctx, p.job.Owner, p.job.Repo, p.job.Pull, &github.PullRequestListCommentsOptions{ListOptions: page})
 	})
 	return err

@@ -32,7 +32,7 @@ func (p *pull) record(verdict tiers.Verdict) Record {
 // since been taken back, or another pull request.
 func (p *pull) withdrawStale(ctx context.Context) error {
 	name, now := p.checkName(), p.record("")
-	if shown := p.gate.heeded(name); shown == nil || shown.GetConclusion() != "success" {
+	if !p.gate.green(name) {
 		return nil
 	}
 	if mine := p.gate.mine(); mine != nil && mine.GetName() == name && mine.Inputs == now.Inputs && (p.change == nil || mine.Policy == now.Policy) &&

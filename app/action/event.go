@@ -90,21 +90,14 @@ func (e Event) Jobs(ctx context.Context, rest *github.Client, pull int) (jobs []
 
 // concerned lists the open pull requests, since a CI event's own list is empty for forks.
 func (e Event) concerned(ctx context.Context, rest *github.Client) ([]app.Wake, error) {
+	pulls, err := app.Pulls(ctx, rest, e.repo, github.PullRequestListOptions{State: "open"})
 	var jobs []app.Wake
-	for options := (github.PullRequestListOptions{State: "open", ListOptions: github.ListOptions{PerPage: 100}}); ; {
-		pulls, resp, err := rest.PullRequests.List(ctx, e.repo.Owner, e.repo.Repo, &options)
-		if err != nil {
-			return nil, fmt.Errorf("list the open pull requests: %w", err)
-		}
-		for _, pr := range pulls {
-			if e.concerns(pr) {
-				jobs = append(jobs, app.Wake{Job: e.repo.ForPull(pr.GetNumber())})
-			}
-		}
-		if options.Page = resp.NextPage; resp.NextPage == 0 {
-			return jobs, nil
+	for _, pr := range pulls {
+		if e.concerns(pr) {
+			jobs = append(jobs, app.Wake{Job: e.repo.ForPull(pr.GetNumber())})
 		}
 	}
+	return jobs, err
 }
 
 func (e Event) concerns(pr *github.PullRequest) bool {

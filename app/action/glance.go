@@ -47,21 +47,16 @@ func (r *run) glance(ctx context.Context, job app.Job) (g glance, err error) {
 		parts = append(parts, app.Shape(pr), pr.GetUpdatedAt().String(), strconv.Itoa(pr.GetComments()), strconv.Itoa(pr.GetReviewComments()))
 	}
 
-	for options := (github.ListCheckRunsOptions{Filter: github.String("all"), ListOptions: github.ListOptions{PerPage: 100}}); ; {
-		found, resp, err := rest.Checks.ListCheckRunsForRef(ctx, job.Owner, job.Repo, commit, &options)
-		if err != nil {
-			return g, fmt.Errorf("list the checks of %.10s: %w", commit, err)
+	runs, err := app.CheckRuns(ctx, rest, job, commit, github.ListCheckRunsOptions{Filter: new("all")})
+	if err != nil {
+		return g, err
+	}
+	for _, posted := range runs {
+		if posted.GetConclusion() != "" {
+			parts = append(parts, strconv.FormatInt(posted.GetID(), 10), posted.GetConclusion())
 		}
-		for _, posted := range found.CheckRuns {
-			if posted.GetConclusion() != "" {
-				parts = append(parts, strconv.FormatInt(posted.GetID(), 10), posted.GetConclusion())
-			}
-			if writer, ok := job.ForRun(posted.GetExternalID(), commit); ok && writer == job && posted.GetID() > g.check.GetID() {
-				g.check = posted
-			}
-		}
-		if options.Page = resp.NextPage; resp.NextPage == 0 {
-			break
+		if writer, ok := job.ForRun(posted.GetExternalID(), commit); ok && writer == job {
+			g.check = posted
 		}
 	}
 

@@ -35,7 +35,7 @@ func (p posted) since(tip string) string {
 }
 
 func (t *tending) findIssue(ctx context.Context) (posted, error) {
-	issues, err := app.EveryPage(func(page github.ListOptions) ([]*github.Issue, *github.Response, error) {
+	issues, err := app.All(func(page github.ListOptions) ([]*github.Issue, *github.Response, error) {
 		return t.REST.Issues.ListByRepo(ctx, t.owner, t.name, &github.IssueListByRepoOptions{State: "all", Creator: t.Self.Login, Direction: "asc", ListOptions: page})
 	})
 	// If issues cannot be read they cannot be written either, and that is where it is said.

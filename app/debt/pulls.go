@@ -52,7 +52,7 @@ func lots(violations []tiers.Violation) []*lot {
 
 // pullsFrom lists the App's own fix pull requests, newest first: from one branch, or from any.
 func (t *tending) pullsFrom(ctx context.Context, head, state string) ([]*github.PullRequest, error) {
-	pulls, err := app.EveryPage(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
+	pulls, err := app.All(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
 		return t.REST.PullRequests.List(ctx, t.owner, t.name, &github.PullRequestListOptions{State: state, Head: head, ListOptions: page})
 	})
 	if err != nil {

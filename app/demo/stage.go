@@ -48,7 +48,7 @@ func perform(ctx context.Context, engine *reviewer.Engine, play func(context.Con
 		return fmt.Errorf("start the embedded Redis: %w", err)
 	}
 	defer embedded.Close()
-	redis, err := store.Connect("redis://" + embedded.Addr())
+	redis, err := store.Connect("redis://"+embedded.Addr(), store.Certificates{})
 	if err != nil {
 		return err
 	}

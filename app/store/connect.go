@@ -23,16 +23,11 @@ type Certificates struct {
 	Client, ClientKey []byte
 }
 
-// Connect makes a client for a redis:// or rediss:// URL, which names Sentinels
-// if it has a master_name. It does not dial yet.
-func Connect(address string) (redis.UniversalClient, error) {
-	return ConnectWith(address, Certificates{})
-}
-
 var silence = sync.OnceFunc(func() { redis.SetLogger(quiet{}) })
 
-// ConnectWith is Connect with certificates of the operator's own.
-func ConnectWith(address string, certificates Certificates) (redis.UniversalClient, error) {
+// Connect makes a client for a redis:// or rediss:// URL, which names Sentinels
+// if it has a master_name. It does not dial yet.
+func Connect(address string, certificates Certificates) (redis.UniversalClient, error) {
 	// A webhook must be refused well within GitHub's ten seconds.
 	const dialTimeout = 2 * time.Second
 	parsed, err := url.Parse(address)

@@ -25,5 +25,5 @@ func (s redisSettings) redis() (redis.UniversalClient, error) {
 	if err := errors.Join(urlErr, authorityErr, certErr, keyErr); err != nil {
 		return nil, err
 	}
-	return store.ConnectWith(cmp.Or(address, "redis://localhost:6379"), store.Certificates{Authority: []byte(authority), Client: []byte(cert), ClientKey: []byte(key)})
+	return store.Connect(cmp.Or(address, "redis://localhost:6379"), store.Certificates{Authority: []byte(authority), Client: []byte(cert), ClientKey: []byte(key)})
 }
