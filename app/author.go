@@ -46,7 +46,7 @@ func (p *pull) solo() bool {
 // access can push to a bot's branch under the bot's name.
 func (p *pull) byTrustedBot() bool {
 	bot := p.pr.GetUser()
-	if bot.GetType() != "Bot" || !p.policy.Trusts(bot.GetLogin()) || p.fromFork() || p.span.GetTotalCommits() != len(p.span.Commits) {
+	if bot.GetType() != "Bot" || !p.policy.Trusts(bot.GetLogin()) || p.fromFork() || !listsAll(p.span) {
 		return false
 	}
 	return !slices.ContainsFunc(p.span.Commits, func(c *github.RepositoryCommit) bool {

@@ -28,7 +28,7 @@ func tendOn(t *testing.T, w *scenario.World, repo scenario.Repo, day int) (debt.
 	s.Store, s.Spend, s.Log = store.Shared(w.Redis.Client), store.Shared(w.Redis.Client), slog.New(slog.DiscardHandler)
 	owner, name, _ := strings.Cut(repo.FullName(), "/")
 	defer w.Settle()
-	return debt.Tend(t.Context(), &app.App{}, s, owner, name, time.Now().AddDate(0, 0, day))
+	return debt.Tend(t.Context(), &app.App{}, s, app.Job{Installation: repo.InstallationID(), Owner: owner, Repo: name}, time.Now().AddDate(0, 0, day))
 }
 
 func TestDebtIsListedAndPaidDown(t *testing.T) {
@@ -99,4 +99,30 @@ func TestASweepIsOptInAndNamesMissingPermissions(t *testing.T) {
 	result, err = tendOn(t, w, repo, 0)
 	w.Check(err)
 	contains(t, strings.Join(result.Problems, ""), "`contents: write`", "`issues: write`")
+}
+
+func TestASweepFollowsTheOrganisationsDefault(t *testing.T) {
+	t.Parallel()
+	w := scenario.Start(t, scenario.Options{GitHub: standin.Options{Permissions: map[string]string{"issues": "write"}}})
+	org, repo := defaults(w, files{scenario.Policy: printCheck}), w.Repo(files{"a.py": "print(a)\n"})
+	tend := func(what string, day int, swept bool) {
+		t.Helper()
+		result, err := tendOn(t, w, repo, day)
+		w.Check(err)
+		equal(t, "swept "+what, result.Swept, swept)
+	}
+	tend("unasked", 0, false)
+	org.Land(files{scenario.Policy: printCheck + "sweep: {every: 2d}"})
+	tend("once the default asks", 0, true)
+	contains(t, repo.Issues()[0].Body, "1 violation", "Use the logger")
+
+	w.GitHub.ResetRequests()
+	tend("early", 1, false)
+	equal(t, "fetches while nothing is due", len(w.GitHub.GitRequests()), 0)
+	tend("when due", 3, true)
+	org.Land(files{scenario.Policy: "sweep: {evry: 2d}"})
+	tend("under a broken default", 6, false)
+	org.Land(files{scenario.Policy: printCheck + "sweep: {every: 2d}"})
+	repo.Land(files{scenario.Policy: printCheck})
+	tend("under its own policy", 9, false)
 }

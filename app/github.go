@@ -69,18 +69,28 @@ func CheckRuns(ctx context.Context, rest *github.Client, job Job, commit string,
 	return runs, err
 }
 
-// compare finds a commit's merge base with a branch, and that branch's tip. The
-// branch is named in full, so that no tag can stand in for it.
-func (r *run) compare(ctx context.Context, branch, commit string) (*github.CommitsComparison, error) {
-	c, _, err := r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, "refs/heads/"+branch, commit, &github.ListOptions{PerPage: 100})
+// branchRef names a branch in full, so that no tag can stand in for it.
+func branchRef(branch string) string { return "refs/heads/" + branch }
+
+// compare finds a commit's merge base with a base, the base's own commit, and the
+// first hundred commits that the base lacks.
+func (r *run) compare(ctx context.Context, base, commit string) (*github.CommitsComparison, error) {
+	c, _, err := r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, base, commit, &github.ListOptions{PerPage: 100})
 	if RefusedWith(err, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout) {
 		// Only the first page carries the diff, which GitHub may give up on and we do not need.
-		c, _, err = r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, "refs/heads/"+branch, commit, &github.ListOptions{PerPage: 1, Page: 2})
+		c, _, err = r.REST.Repositories.CompareCommits(ctx, r.job.Owner, r.job.Repo, base, commit, &github.ListOptions{PerPage: 1, Page: 2})
 	}
 	if err != nil {
-		return nil, fmt.Errorf("compare %.10s with %s: %w", commit, branch, err)
+		return nil, fmt.Errorf("compare %.10s with %s: %w", commit, base, err)
 	}
 	return c, nil
+}
+
+// listsAll is false where GitHub has left some of the commits out.
+func listsAll(c *github.CommitsComparison) bool { return len(c.Commits) == c.GetTotalCommits() }
+
+func includes(c *github.CommitsComparison, commit string) bool {
+	return slices.ContainsFunc(c.Commits, func(listed *github.RepositoryCommit) bool { return listed.GetSHA() == commit })
 }
 
 func (r *run) tip(ctx context.Context, branch string) (string, error) {

@@ -24,7 +24,7 @@ func (r *run) reconcileGroup(ctx context.Context) error {
 	inherit, done := r.expectDefault(ctx)
 	defer done()
 	base := r.job.Branch
-	span, err := r.compare(ctx, base, r.job.Commit)
+	span, err := r.compare(ctx, branchRef(base), r.job.Commit)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (r *run) members(ctx context.Context, span *github.CommitsComparison) ([]in
 			continue
 		}
 		// With more commits than were listed, any entry may be among them.
-		within := span.GetTotalCommits() > len(span.Commits) || slices.ContainsFunc(span.Commits, func(c *github.RepositoryCommit) bool { return c.GetSHA() == commit })
+		within := !listsAll(span) || includes(span, commit)
 		if number, err := strconv.Atoi(name[2]); err == nil && within {
 			members, queued = append(members, number), queued || commit == r.job.Commit
 		}

@@ -70,7 +70,7 @@ func (p *pull) look(ctx context.Context) error {
 
 // readSpan leaves the span nil for unrelated histories.
 func (p *pull) readSpan(ctx context.Context, base string) (err error) {
-	p.span, err = p.compare(ctx, base, p.head)
+	p.span, err = p.compare(ctx, branchRef(base), p.head)
 	if answer, ok := errors.AsType[*github.ErrorResponse](err); ok && strings.Contains(strings.ToLower(answer.Message), "no common ancestor") {
 		return nil
 	}

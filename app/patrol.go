@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/google/go-github/v66/github"
 
 	"github.com/tiergate/tiergate/reviewer"
+	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
 )
 
@@ -30,6 +30,8 @@ type receipt struct {
 	Stamp   string `json:"stamp,omitempty"`
 	Policy  string `json:"policy,omitempty"`
 	Closed  bool   `json:"closed,omitempty"`
+	// Footing is nil where the base branch is not gated, and so not worth a call.
+	Footing *footing `json:"footing,omitempty"`
 	// Again is when to look at a verdict that may change with no event.
 	Again time.Time `json:"again,omitzero"`
 }
@@ -43,6 +45,8 @@ type beat struct {
 	Inherits bool `json:"inherits,omitempty"`
 	// Pulls were open, and are not yet known to have been tidied after closing.
 	Pulls []int `json:"pulls"`
+	// Firm is what the survey of the base branches found.
+	Firm map[string]string `json:"firm,omitempty"`
 }
 
 const beatKey = "patrol"
@@ -57,12 +61,14 @@ func stamp(pr *github.PullRequest) string {
 // policyStamp is never empty, as the digest is where there is no policy file.
 func policyStamp(policy *tiers.Policy) string { return "policy " + policy.Digest }
 
-func (r *run) remember(ctx context.Context, key string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return r.Store.Put(ctx, map[string][]byte{key: data})
+func (r receipt) outdated(pr *github.PullRequest, policy string) bool {
+	return r.Stamp != stamp(pr) || r.Policy != "" && r.Policy != policy || !r.Again.IsZero() && time.Now().After(r.Again)
+}
+
+// isDormant is false of one that has a matrix: its receipt was lost, and its check may be green.
+func isDormant(pr *github.PullRequest) bool {
+	_, reviewed := templates.ReadMarker(pr.GetBody(), templates.BeginMarker)
+	return !reviewed && time.Since(pr.GetUpdatedAt().Time) > dormant
 }
 
 // leaveReceipt spares the pull request from patrols until it changes.
@@ -75,16 +81,19 @@ func (p *pull) leaveReceipt(ctx context.Context) error {
 	}
 	if p.change != nil {
 		got.Policy = policyStamp(p.policy)
+		if p.checkName() != ungatedName {
+			got.Footing = new(p.footing())
+		}
 	}
 	if mine := p.gate.mine(); mine != nil && (mine.Verdict == tiers.Incomplete || mine.Verdict == tiers.Pending) {
 		got.Again = time.Now().Add(time.Since(p.state.Since))
 	}
-	return p.remember(ctx, receiptKey(p.job.Pull), got)
+	return Remember(ctx, p.Store, receiptKey(p.job.Pull), got)
 }
 
 // patrol wakes the pull requests of a repository that a lost webhook has left
-// behind. It costs a call for each hundred that are open, and one more if any is,
-// or two in a repository with no policy of its own.
+// behind. While nothing happens it costs a call for each hundred that are open,
+// one for each gated branch, and one more in a repository with no policy of its own.
 func (r *run) patrol(ctx context.Context) error {
 	open, err := r.pullsInto(ctx, "", "open")
 	if err != nil {
@@ -110,16 +119,24 @@ func (r *run) patrol(ctx context.Context) error {
 		return err
 	}
 
+	bases := &survey{run: r, before: last.Firm, firm: map[string]string{}, tips: map[string]string{}, gains: map[[2]string]*github.CommitsComparison{}}
+	if len(open) > 0 {
+		bases.tips[open[0].GetBase().GetRepo().GetDefaultBranch()] = last.Tip
+	}
 	var behind []int
 	for number, pr := range pulls {
-		var got receipt
-		reviewed := json.Unmarshal(receipts[receiptKey(number)], &got) == nil && got.Version == patrolVersion
+		got, reviewed := decodeMemo[receipt](receipts[receiptKey(number)], patrolVersion)
 		switch {
 		case pr == nil && (got.Closed || !reviewed):
 			delete(pulls, number)
-		case !reviewed && time.Since(pr.GetUpdatedAt().Time) > dormant:
-		case pr == nil, got.Stamp != stamp(pr), got.Policy != "" && got.Policy != last.Policy, !got.Again.IsZero() && time.Now().After(got.Again):
+		case !reviewed && isDormant(pr):
+		case pr == nil || got.outdated(pr, last.Policy):
 			behind = append(behind, number)
+		case got.Footing != nil && err == nil:
+			var holds bool
+			if holds, err = bases.holds(ctx, *got.Footing); err == nil && !holds {
+				behind = append(behind, number)
+			}
 		}
 	}
 	// Some may stay behind for good, and must not always take the others' places.
@@ -127,18 +144,18 @@ func (r *run) patrol(ctx context.Context) error {
 	for _, number := range behind[:min(len(behind), mostWoken)] {
 		r.outcome.wake(r.job.ForPull(number))
 	}
+	if err != nil {
+		return err // only now, so that a failed survey keeps nobody else waiting
+	}
 	r.Log.DebugContext(ctx, "patrolled", "open", len(open), "behind", len(behind))
-	last.Pulls = slices.Sorted(maps.Keys(pulls))
-	return r.remember(ctx, beatKey, last)
+	last.Version, last.Pulls, last.Firm = patrolVersion, slices.Sorted(maps.Keys(pulls)), bases.firm
+	return Remember(ctx, r.Store, beatKey, last)
 }
 
 // lastBeat is brought up to date with the policy. That is read through git,
 // which costs no quota, and only when the default branch has moved.
 func (r *run) lastBeat(ctx context.Context, open []*github.PullRequest) (last beat, err error) {
-	stored, err := r.Store.Get(ctx, []string{beatKey})
-	if json.Unmarshal(stored[beatKey], &last) != nil || last.Version != patrolVersion {
-		last = beat{Version: patrolVersion}
-	}
+	last, err = Recall[beat](ctx, r.Store, beatKey, patrolVersion)
 	if err != nil || len(open) == 0 {
 		return last, err
 	}

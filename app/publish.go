@@ -149,20 +149,3 @@ func (a *App) GiveUp(ctx context.Context, s Session, job Job, class, runID strin
 	}
 	return p.halt(ctx, stop)
 }
-
-// close settles what is owed on a pull request that is no longer open.
-func (p *pull) close(ctx context.Context) error {
-	if p.Observer != nil {
-		p.Observer.Closed(p.pr.GetMerged())
-	}
-	if err := p.leave(ctx, p.gate); err != nil {
-		return err
-	}
-	if err := p.readThumbs(ctx); err != nil {
-		return err
-	}
-	if _, err := p.count(ctx, p.lastFindings()); err != nil {
-		return err
-	}
-	return p.store(ctx)
-}

@@ -26,14 +26,6 @@ func seenFiles(files []tiers.File) []seenFile {
 
 const filesPrefix = "files/v1/"
 
-func (p *pull) keepFiles(ctx context.Context, change string, files []tiers.File) error {
-	data, err := json.Marshal(seenFiles(files))
-	if err != nil {
-		return err
-	}
-	return p.Store.Put(ctx, map[string][]byte{filesPrefix + change: data})
-}
-
 // seenBy is the last result published before a message; for a review, the last
 // on the commit that it was made on. It is nil if there is none to be had.
 func (p *pull) seenBy(ctx context.Context, m message) (*Showing, []seenFile, error) {
@@ -85,5 +77,5 @@ func (p *pull) noteShowing(ctx context.Context, report tiers.Report, at time.Tim
 	}
 	now.At = at
 	p.state.Shown = slices.Concat(shown[max(len(shown)-kept+1, 0):], []Showing{now})
-	return p.keepFiles(ctx, now.Change, report.Files)
+	return Remember(ctx, p.Store, filesPrefix+now.Change, seenFiles(report.Files))
 }

@@ -63,17 +63,6 @@ func TestAReopenedFindingIsPlacedAtOnce(t *testing.T) {
 	pull.Expect(red, "Blocked by 1 finding", "a.py:1")
 }
 
-func TestAMergeIntoTheBaseCanChangeWhatAPullRequestDoes(t *testing.T) {
-	w := start(t)
-	repo := w.Repo(nil)
-	const workflow = ".github/workflows/scan.yml"
-	w.Check(second(repo.Commit(standin.Commit{By: "agent", Branch: "adds", Files: files{workflow: "on: push\n"}})))
-	removes := repo.ProposeWith(standin.PullSpec{}, standin.Commit{From: "adds", Changes: []standin.Change{{Path: workflow, Delete: true}}, Files: files{"a.py": "a()\n"}})
-	removes.Expect(green, "1 file")
-	removes.Did(second(repo.Merge("owner", "main", "adds")))
-	removes.Expect(stopped, "changes the gate itself")
-}
-
 func TestAnApprovalDoesNotSurviveAnUnseenRetarget(t *testing.T) {
 	w := start(t)
 	repo := w.Repo(nil)
@@ -90,12 +79,17 @@ func TestAnApprovalDoesNotSurviveAnUnseenRetarget(t *testing.T) {
 	pull.Expect(green)
 }
 
-func TestWhatGitHubWillNotDoCostsNoVerdict(t *testing.T) {
-	w := start(t)
-	w.GitHub.Inject(standin.Fault{Match: standin.Matching(http.MethodPost, "/reviews"), Status: http.StatusForbidden, Times: -1})
+// breakFirstPageOfCompare is GitHub giving up on a diff.
+func breakFirstPageOfCompare(w *scenario.World) {
 	w.GitHub.Inject(standin.Fault{Status: http.StatusUnprocessableEntity, Times: -1, Match: func(r standin.Request) bool {
 		return strings.Contains(r.Path, "/compare/") && !strings.Contains(r.Query, "page=2")
 	}})
+}
+
+func TestWhatGitHubWillNotDoCostsNoVerdict(t *testing.T) {
+	w := start(t)
+	w.GitHub.Inject(standin.Fault{Match: standin.Matching(http.MethodPost, "/reviews"), Status: http.StatusForbidden, Times: -1})
+	breakFirstPageOfCompare(w)
 	w.Repo(nil).Propose(files{"a.py": "a() # BUG(minor)\n"}).Expect(green, "a.py:1")
 	lacks(t, w.Server.Log(), "level=ERROR")
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/google/go-github/v66/github"
 
@@ -100,33 +99,4 @@ func (p *pull) wakePeers(g *gate) {
 			p.outcome.wake(job)
 		}
 	}
-}
-
-// leave tidies a commit that this pull request is no longer on.
-func (p *pull) leave(ctx context.Context, g *gate) error {
-	p.wakePeers(g)
-	if !slices.ContainsFunc(g.runs, (*checkRun).running) {
-		return nil
-	}
-	return g.locked(ctx, func(ctx context.Context) error { return g.abandon(ctx, nil) })
-}
-
-func (p *pull) leaveOldHead(ctx context.Context) error {
-	if base := p.pr.GetBase().GetRef(); p.state.Base != base {
-		p.state.Base, p.state.BaseSince = base, p.lookedAt
-	}
-	if p.state.Head == p.head {
-		return p.save(ctx)
-	}
-	if p.state.Head != "" {
-		old := p.gateOn(p.state.Head)
-		if err := old.refresh(ctx); err != nil && !gone(err) {
-			return err
-		}
-		if err := p.leave(ctx, old); err != nil {
-			return err
-		}
-	}
-	p.state.Head, p.state.Since = p.head, time.Now().UTC().Truncate(time.Second)
-	return p.save(ctx)
 }

@@ -7,7 +7,6 @@ package debt
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -39,6 +38,8 @@ type schedule struct {
 	// Tip is the commit whose policy gave Every, which is 0 for never.
 	Tip   string        `json:"tip"`
 	Every time.Duration `json:"every"`
+	// Inherits means that Tip has no policy, so that the schedule can change without it.
+	Inherits bool `json:"inherits,omitempty"`
 	// Policy is the digest of the policy of the Last sweep.
 	Policy string    `json:"policy"`
 	Last   time.Time `json:"last"`
@@ -51,37 +52,47 @@ const (
 
 func (s schedule) due(now time.Time) bool { return s.Every > 0 && now.Sub(s.Last) >= s.Every }
 
+// adopt takes a policy's interval, and reports whether that policy calls for a sweep now.
+func (s *schedule) adopt(policy *tiers.Policy, now time.Time) (wanted bool) {
+	s.Every = time.Duration(policy.Sweep.Every)
+	return s.due(now) || s.Every > 0 && s.Policy != policy.Digest
+}
+
 // tending is one call of Tend.
 type tending struct {
 	*app.App
 	app.Session
-	owner, name string
-	repo        *github.Repository
-	tip         string
-	result      Result
+	job    app.Job
+	repo   *github.Repository
+	tip    string
+	result Result
 }
 
-// Tend sweeps a repository if its policy asks for that and a sweep is due, or
-// the policy has changed since the last. It may be called at any interval, and
-// again after an error, but not twice at once for one repository. While nothing
-// is due and the default branch stands still, it costs two API reads.
-func Tend(ctx context.Context, a *app.App, s app.Session, owner, repo string, now time.Time) (Result, error) {
-	t := &tending{App: a, Session: s, owner: owner, name: repo}
+// Tend sweeps a job's repository if its policy, or else its owner's default, asks
+// for that and a sweep is due, or that policy has changed since the last. It may be
+// called at any interval, and again after an error, but not twice at once for one
+// repository. While nothing is due and the default branch stands still, it costs
+// two API reads, and one an hour for a default.
+func Tend(ctx context.Context, a *app.App, s app.Session, job app.Job, now time.Time) (Result, error) {
+	t := &tending{App: a, Session: s, job: job}
 	if err := t.tend(ctx, now); err != nil {
-		return t.result, fmt.Errorf("sweep %s/%s: %w", owner, repo, err)
+		return t.result, fmt.Errorf("sweep %s/%s: %w", job.Owner, job.Repo, err)
 	}
 	return t.result, nil
 }
 
 func (t *tending) tend(ctx context.Context, now time.Time) (err error) {
-	if t.repo, _, err = t.REST.Repositories.Get(ctx, t.owner, t.name); err != nil || t.repo.GetArchived() {
+	if t.repo, _, err = t.REST.Repositories.Get(ctx, t.job.Owner, t.job.Repo); err != nil || t.repo.GetArchived() {
 		return err
 	}
 	if t.tip, err = t.branch(ctx, t.repo.GetDefaultBranch()); err != nil || t.tip == "" {
 		return err
 	}
-	plan, err := t.schedule(ctx)
-	if err != nil || plan.Tip == t.tip && !plan.due(now) {
+	plan, err := app.Recall[schedule](ctx, t.Store, scheduleKey, scheduleVersion)
+	if err != nil {
+		return err
+	}
+	if idle, err := t.idle(ctx, plan, now); err != nil || idle {
 		return err
 	}
 
@@ -95,31 +106,30 @@ func (t *tending) tend(ctx context.Context, now time.Time) (err error) {
 		return err
 	}
 	policy, err := reviewer.ReadPolicy(ctx, tree)
-	if _, broken := errors.AsType[*tiers.PolicyError](err); broken {
-		policy = tiers.DefaultPolicy() // every pull request already says that it is broken
-	} else if err != nil {
+	if plan.Inherits = err == nil && policy.Path == ""; plan.Inherits {
+		policy, err = app.DefaultPolicy(ctx, t.Session, t.job)
+	}
+	// A broken policy asks for no sweep. Every pull request already says that it is broken.
+	if policy, _, err = reviewer.Applicable(policy, err); err != nil {
 		return err
 	}
-	plan.Tip, plan.Every = t.tip, time.Duration(policy.Sweep.Every)
-	if plan.due(now) || plan.Every > 0 && plan.Policy != policy.Digest {
+	if plan.adopt(policy, now) {
 		if err := t.sweep(ctx, repo, policy); err != nil {
 			return err
 		}
 		plan.Last, plan.Policy, t.result.Swept = now, policy.Digest, true
 	}
-	data, err := json.Marshal(plan)
-	if err != nil {
-		return err
-	}
-	return t.Store.Put(ctx, map[string][]byte{scheduleKey: data})
+	plan.Version, plan.Tip = scheduleVersion, t.tip
+	return app.Remember(ctx, t.Store, scheduleKey, plan)
 }
 
-func (t *tending) schedule(ctx context.Context) (plan schedule, err error) {
-	stored, err := t.Store.Get(ctx, []string{scheduleKey})
-	if json.Unmarshal(stored[scheduleKey], &plan) != nil || plan.Version != scheduleVersion {
-		plan = schedule{Version: scheduleVersion}
+// idle reports whether it is known, with no fetch, that there is nothing to do.
+func (t *tending) idle(ctx context.Context, plan schedule, now time.Time) (bool, error) {
+	if plan.Tip != t.tip || !plan.Inherits {
+		return plan.Tip == t.tip && !plan.due(now), nil
 	}
-	return plan, err
+	policy, _, err := reviewer.Applicable(app.DefaultPolicy(ctx, t.Session, t.job))
+	return err == nil && !plan.adopt(policy, now), err
 }
 
 func (t *tending) fetch(ctx context.Context, commits ...string) (*git.Repo, error) {
@@ -165,7 +175,7 @@ func (t *tending) sweep(ctx context.Context, repo *git.Repo, policy *tiers.Polic
 
 // branch returns a branch's tip, or nothing if there is no such branch. GitHub answers 409 in an empty repository.
 func (t *tending) branch(ctx context.Context, name string) (string, error) {
-	ref, _, err := t.REST.Git.GetRef(ctx, t.owner, t.name, "heads/"+name)
+	ref, _, err := t.REST.Git.GetRef(ctx, t.job.Owner, t.job.Repo, "heads/"+name)
 	if app.RefusedWith(err, http.StatusNotFound, http.StatusConflict) {
 		return "", nil
 	}

@@ -36,7 +36,7 @@ func (p posted) since(tip string) string {
 
 func (t *tending) findIssue(ctx context.Context) (posted, error) {
 	issues, err := app.All(func(page github.ListOptions) ([]*github.Issue, *github.Response, error) {
-		return t.REST.Issues.ListByRepo(ctx, t.owner, t.name, &github.IssueListByRepoOptions{State: "all", Creator: t.Self.Login, Direction: "asc", ListOptions: page})
+		return t.REST.Issues.ListByRepo(ctx, t.job.Owner, t.job.Repo, &github.IssueListByRepoOptions{State: "all", Creator: t.Self.Login, Direction: "asc", ListOptions: page})
 	})
 	// If issues cannot be read they cannot be written either, and that is where it is said.
 	if err != nil && !app.RefusedWith(err, http.StatusForbidden, http.StatusGone) {
@@ -61,12 +61,14 @@ func (t *tending) keepIssue(ctx context.Context, issue posted, debt tiers.Debt, 
 	case issue.Issue == nil && paid:
 	case issue.Issue == nil:
 		change.Title = new(templates.DebtTitle)
-		_, _, err = t.REST.Issues.Create(ctx, t.owner, t.name, change)
+		_, _, err = t.REST.Issues.Create(ctx, t.job.Owner, t.job.Repo, change)
 	case strings.ReplaceAll(issue.GetBody(), "\r\n", "\n") != body:
-		if paid != issue.paid {
-			change.State = new(map[bool]string{true: "closed", false: "open"}[paid])
+		if paid && !issue.paid {
+			change.State = new("closed")
+		} else if issue.paid && !paid {
+			change.State = new("open")
 		}
-		_, _, err = t.REST.Issues.Edit(ctx, t.owner, t.name, issue.GetNumber(), change)
+		_, _, err = t.REST.Issues.Edit(ctx, t.job.Owner, t.job.Repo, issue.GetNumber(), change)
 	}
 	switch {
 	case app.RefusedWith(err, http.StatusForbidden):

@@ -43,8 +43,11 @@ func lots(violations []tiers.Violation) []*lot {
 		l.violations, l.mechanical, byBranch[branch] = append(l.violations, v), l.mechanical || v.Suggestion != nil, l
 	}
 	return slices.SortedFunc(maps.Values(byBranch), func(a, b *lot) int {
-		if a.mechanical != b.mechanical {
-			return map[bool]int{true: -1, false: 1}[a.mechanical]
+		switch {
+		case a.mechanical && !b.mechanical:
+			return -1
+		case b.mechanical && !a.mechanical:
+			return 1
 		}
 		return cmp.Or(cmp.Compare(a.violations[0].Tier, b.violations[0].Tier), cmp.Compare(a.branch, b.branch))
 	})
@@ -52,15 +55,10 @@ func lots(violations []tiers.Violation) []*lot {
 
 // pullsFrom lists the App's own fix pull requests, newest first: from one branch, or from any.
 func (t *tending) pullsFrom(ctx context.Context, head, state string) ([]*github.PullRequest, error) {
-	pulls, err := app.All(func(page github.ListOptions) ([]*github.PullRequest, *github.Response, error) {
-		return t.REST.PullRequests.List(ctx, t.owner, t.name, &github.PullRequestListOptions{State: state, Head: head, ListOptions: page})
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list the pull requests: %w", err)
-	}
+	pulls, err := app.Pulls(ctx, t.REST, t.job, github.PullRequestListOptions{State: state, Head: head})
 	return slices.DeleteFunc(pulls, func(p *github.PullRequest) bool {
 		return p.GetUser().GetLogin() != t.Self.Login || !strings.HasPrefix(p.GetHead().GetRef(), branchPrefix)
-	}), nil
+	}), err
 }
 
 // proposeFixes returns the fix pull requests that are open afterwards.
@@ -133,7 +131,7 @@ func (t *tending) propose(ctx context.Context, fixer sweep.Fixer, l *lot) (int, 
 	if err := fixer.Repo.Push(ctx, commit, l.branch, was); err != nil {
 		return 0, fmt.Errorf("push %s: %w", l.branch, err)
 	}
-	pull, _, err := t.REST.PullRequests.Create(ctx, t.owner, t.name, &github.NewPullRequest{Title: &title, Body: &body, Head: &l.branch, Base: t.repo.DefaultBranch})
+	pull, _, err := t.REST.PullRequests.Create(ctx, t.job.Owner, t.job.Repo, &github.NewPullRequest{Title: &title, Body: &body, Head: &l.branch, Base: t.repo.DefaultBranch})
 	if err != nil {
 		return 0, fmt.Errorf("open a pull request from %s: %w", l.branch, err)
 	}

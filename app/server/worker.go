@@ -187,7 +187,7 @@ func (a attempt) reconcile(ctx context.Context) (app.Outcome, error) {
 	}
 	job, traced := a.lease.Job, a.trace.App(a.App)
 	if job.Kind == SweepJob {
-		result, err := debt.Tend(ctx, traced, session, job.Owner, job.Repo, time.Now())
+		result, err := debt.Tend(ctx, traced, session, job, time.Now())
 		if result.Swept {
 			a.log.Info("swept", "opened", result.Opened)
 		}
