@@ -7,6 +7,9 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
+// distinctive is the shortest quote that is unlikely to recur by chance, as "return nil" does.
+const distinctive = 16
+
 // Follow moves the model's findings to where their code now is, and reopens any
 // whose fix was undone. A finding whose code was edited stays open if it blocks,
 // since only a re-examination may clear a blocker; otherwise it counts as fixed.
@@ -15,8 +18,12 @@ func (r *Revision) Follow() {
 		if e.Source != tiers.FromModel {
 			continue
 		}
+		r.renamed(e)
 		if e.Status == tiers.Fixed {
-			if r.holds(e.Proof) {
+			if r.staysFixed(e) {
+				if r.cameBack(e) {
+					e.Status, e.Proof = tiers.Open, nil
+				}
 				continue
 			}
 			e.Status, e.Proof, e.Line = tiers.Open, nil, 0
@@ -30,8 +37,23 @@ func (r *Revision) Follow() {
 			r.edited(e, s)
 			if e.Original != "" && !r.standard.Blocks(e.Finding) {
 				e.Status, e.Proof = tiers.Fixed, r.Prove(s, e.Original, e.Removed)
+				e.Proof.Unjudged = e.Blocked
 			}
 		}
+	}
+}
+
+// isNew reports whether the latest push brought s into the change.
+func (r *Revision) isNew(s *Source) bool { return r.Files[s.Path].Seen == "" }
+
+// renamed takes a blocker whose file has left to a new file with the same content.
+// That needs no stored patch, and works however many pushes lie between.
+func (r *Revision) renamed(e *Entry) {
+	if e.Blob == "" || r.byPath[e.Path] != nil {
+		return
+	}
+	if at := slices.IndexFunc(r.sources, func(s *Source) bool { return s.New.Blob == e.Blob && r.isNew(s) }); at >= 0 {
+		e.rename(map[string]string{e.Path: r.sources[at].Path})
 	}
 }
 
@@ -45,39 +67,14 @@ func (r *Revision) stayed(e *Entry, s *Source) bool {
 	if !ok || git.Touches(delta.Edits, true, was) {
 		return false
 	}
-	s.Place(&e.Finding, through(delta.Edits, was))
+	r.place(e, s, through(delta.Edits, was))
 	return true
-}
-
-func (r *Revision) spanIn(lines []string, e *Entry) (git.Span, bool) {
-	starts := r.find(lines, e.Quote)
-	if e.Line == 0 || len(starts) == 0 {
-		return git.Span{}, false
-	}
-	return spanAt(nearest(starts, e.Line-1), e.Quote), true
-}
-
-// seek places e on the nearest occurrence of quote in s, a changed one if any is.
-func (r *Revision) seek(e *Entry, s *Source, quote string) bool {
-	starts := r.find(s.Whole().Side(e.Removed), quote)
-	if changed := touching(starts, quote, s.Edits, e.Removed); len(changed) > 0 || e.Removed {
-		starts = changed
-	}
-	if len(starts) > 0 {
-		s.Place(&e.Finding, spanAt(nearest(starts, e.Line-1), quote))
-	}
-	return len(starts) > 0
-}
-
-func touching(starts []int, quote string, edits []git.Edit, old bool) []int {
-	return slices.DeleteFunc(starts, func(at int) bool { return !git.Touches(edits, old, spanAt(at, quote)) })
 }
 
 // moved places e among the lines that the latest push added, in any file. A
 // pasted copy must not draw a finding away from code that was only edited, nor a
 // blocker to where it would not block or could never be re-examined.
 func (r *Revision) moved(e *Entry) bool {
-	const distinctive = 16 // a shorter quote, such as "return nil", is in every file
 	if e.Removed || e.Original == "" {
 		return false
 	}
@@ -87,20 +84,55 @@ func (r *Revision) moved(e *Entry) bool {
 			return false
 		}
 	}
-	for _, s := range r.sources {
-		seen, there := r.Files[s.Path].Seen, e.Finding
-		there.Path = s.Path
-		lost := !r.standard.Shown(s.Path) || own != nil && r.standard.Blocks(e.Finding) && !r.standard.Blocks(there)
-		if seen == s.Patch || s != own && (lost || len(Squeeze(e.Original)) < distinctive) {
-			continue
+	if own != nil && r.arrived(e, own, e.Original, e.Quote) {
+		return true
+	}
+	for _, blocks := range []bool{true, false} {
+		if !blocks && own != nil && r.standard.Blocks(e.Finding) {
+			break
 		}
-		delta, _ := r.Since(s, seen)
-		for _, quote := range []string{e.Original, e.Quote} {
-			if starts := touching(r.find(delta.After, quote), quote, delta.Edits, false); len(starts) > 0 {
-				e.Suggestion = nil // the indentation may differ
-				s.Place(&e.Finding, spanAt(nearest(starts, e.Line-1), quote))
+		for _, s := range r.sources {
+			// Any quote will do for a file that came as e's own went.
+			telling := len(Squeeze(e.Original)) >= distinctive || own == nil && s.Added() && r.isNew(s)
+			if telling && r.standard.Shown(s.Path) && r.blocksIn(e, s) == blocks && r.arrived(e, s, e.Original, e.Quote) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// cameBack places a blocker that was fixed by taking its code away in a new file that has that code.
+func (r *Revision) cameBack(e *Entry) bool {
+	if !e.Blocked || e.Removed || len(Squeeze(e.Original)) < distinctive {
+		return false
+	}
+	if own := r.byPath[e.Path]; own != nil && len(r.find(own.Whole().After, e.Original)) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(r.sources, func(s *Source) bool {
+		return r.isNew(s) && r.standard.Shown(s.Path) && r.blocksIn(e, s) && r.arrived(e, s, e.Original)
+	})
+}
+
+func (r *Revision) blocksIn(e *Entry, s *Source) bool {
+	there := e.Finding
+	there.Path = s.Path
+	return r.standard.Blocks(there)
+}
+
+// arrived places e on the first of quotes that the latest push added to s.
+func (r *Revision) arrived(e *Entry, s *Source, quotes ...string) bool {
+	seen := r.Files[s.Path].Seen
+	if seen == s.Patch {
+		return false
+	}
+	delta, _ := r.Since(s, seen)
+	for _, quote := range quotes {
+		if starts := touching(r.find(delta.After, quote), quote, delta.Edits, false); len(starts) > 0 {
+			e.Suggestion = nil // the indentation may differ
+			r.place(e, s, spanAt(nearest(starts, e.Line-1), quote))
+			return true
 		}
 	}
 	return false
@@ -110,9 +142,9 @@ func (r *Revision) moved(e *Entry) bool {
 func (r *Revision) edited(e *Entry, s *Source) {
 	e.Suggestion = nil
 	if now, ok := r.replacement(e, s); ok {
-		s.Place(&e.Finding, now)
+		r.place(e, s, now)
 	} else {
-		s.Unplace(&e.Finding)
+		e.unplace(s)
 	}
 }
 

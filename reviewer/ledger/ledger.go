@@ -61,6 +61,20 @@ type Entry struct {
 	// Patch is its own file's patch when it was last judged open.
 	Patch string `json:"patch,omitempty"`
 	Proof *Proof `json:"proof,omitempty"`
+	// Blocked means that it has stopped the merge, whatever its tier is now.
+	Blocked bool `json:"blocked,omitempty"`
+	// Blob is its file's content when last seen, by which a blocker knows the file under any name.
+	Blob string `json:"blob,omitempty"`
+	// Twin tells its lines from equal ones in the file, since a rebase shifts line numbers.
+	Twin Twin `json:"twin,omitzero"`
+	// Grown counts the repeats that added a fault to it. Each ends the waivers before it.
+	Grown int `json:"grown,omitempty"`
+}
+
+// Twin is which of several occurrences of a quote is meant, counted from 0.
+type Twin struct {
+	Nth int `json:"nth"`
+	Of  int `json:"of"`
 }
 
 const rememberedChanges = 8

@@ -1,9 +1,7 @@
 package ledger
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -11,37 +9,67 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
+// longestDetail is the size past which an entry takes in no further fault.
+const longestDetail = 3000
+
 // Merge takes in what the model found in s, now or for another pull request
 // with the same patch. A finding that the ledger knows keeps its entry, which
 // is returned among those that were found again.
 func (r *Revision) Merge(s *Source, found []Entry) (again []*Entry) {
-	// Findings of one answer are distinct by the model's word, so only older entries can match.
-	known := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return e.Source != tiers.FromModel || e.Path != s.Path })
-	fresh, _ := r.Since(s, r.Files[s.Path].Read)
-	for _, e := range found {
-		if at := slices.IndexFunc(known, func(k *Entry) bool { return k.ID == e.ID }); at >= 0 {
-			if e.Status == tiers.Open {
-				again = append(again, known[at])
+	var known []*Entry
+	for _, status := range []tiers.Status{tiers.Open, tiers.Fixed} {
+		for _, e := range r.Entries {
+			if e.Source == tiers.FromModel && e.Path == s.Path && e.Status == status {
+				known = append(known, e)
 			}
-			continue
 		}
-		if e.Status == tiers.Fixed && r.holds(e.Proof) {
+	}
+	var standing []*Entry
+	for _, e := range found {
+		switch {
+		case slices.ContainsFunc(known, func(k *Entry) bool { return supersedes(k, &e, s) }):
+		case e.Status == tiers.Fixed && r.staysFixed(&e):
 			r.add(&e)
-			continue
+		default:
+			e.Status, e.Proof = tiers.Open, nil
+			r.land(&e, s)
+			standing = append(standing, &e)
 		}
-		e.Status, e.Proof = tiers.Open, nil
-		if e.Line == 0 || !r.seek(&e, s, e.Quote) {
-			s.Unplace(&e.Finding)
-		}
-		onFresh := isFresh(e.Finding, fresh)
-		if at := slices.IndexFunc(known, func(k *Entry) bool { return same(k, &e, onFresh && !isFresh(k.Finding, fresh)) }); at >= 0 {
-			r.absorb(s, known[at], e)
-			again = append(again, known[at])
-		} else if onFresh || e.Severity != tiers.Minor {
-			r.add(&e)
+	}
+
+	// Findings of one answer are distinct by the model's word, so each known entry
+	// takes one at most, and the closest wording has the first pick.
+	fresh, _ := r.Since(s, r.Files[s.Path].Read)
+	for _, alike := range []func(a, b string) bool{strings.EqualFold, similar, func(_, _ string) bool { return true }} {
+		standing = slices.DeleteFunc(standing, func(e *Entry) bool {
+			at := slices.IndexFunc(known, func(k *Entry) bool { return alike(k.Title, e.Title) && same(k, e, fresh) })
+			if at >= 0 {
+				r.absorb(s, known[at], e, fresh)
+				again = append(again, known[at])
+				known = slices.Delete(known, at, at+1)
+			}
+			return at >= 0
+		})
+	}
+	for _, e := range standing {
+		if isFresh(e.Finding, fresh) || e.Severity != tiers.Minor || r.standard.Blocks(e.Finding) {
+			r.add(e)
 		}
 	}
 	return again
+}
+
+// supersedes reports whether known is a stored finding of s, with a later history.
+// An id alone does not show that: two pull requests mint the same one for one quote.
+func supersedes(known, stored *Entry, s *Source) bool {
+	if known.ID != stored.ID || stored.Severity.Rank() > known.Severity.Rank() || !strings.Contains(known.Detail, stored.Detail) {
+		return false
+	}
+	if stored.Status == tiers.Fixed {
+		return true
+	}
+	// A fix within s was already there if the stored finding was judged open on this patch.
+	return known.Status == tiers.Fixed && (known.Proof.Path != s.Path || stored.Patch != s.Patch)
 }
 
 // isFresh reports whether a finding is on code that changed since the last review.
@@ -52,35 +80,35 @@ func isFresh(f tiers.Finding, since Delta) bool {
 	return git.Touches(since.Edits, false, Span(f))
 }
 
-// same reports whether found is the known finding again. Apart means that it
-// sits on new code which the known one does not.
-func same(known, found *Entry, apart bool) bool {
+// same reports whether found is the known finding again. It never is under another
+// dimension, since some tier may let one of the two pass and not the other.
+func same(known, found *Entry, fresh Delta) bool {
 	alike := similar(known.Title, found.Title)
+	if known.Dimension != found.Dimension || !alike && len(known.Detail) >= longestDetail {
+		return false
+	}
 	sameQuote := known.Original != "" && slices.Equal(keysOf(known.Original), keysOf(found.Original))
 	if known.Line == 0 || found.Line == 0 {
-		return known.Dimension == found.Dimension && (alike || sameQuote)
+		return alike || sameQuote
 	}
 	a, b := Span(known.Finding), Span(found.Finding)
 	overlap := known.Removed == found.Removed && a.Start < b.End && b.Start < a.End
 	if known.Status == tiers.Fixed {
 		// A fixed entry's lines are not kept up to date.
-		return known.Dimension == found.Dimension && (sameQuote || alike && overlap)
+		return sameQuote || alike && overlap
 	}
-	return overlap && (alike || known.Dimension == found.Dimension && !apart)
+	apart := isFresh(found.Finding, fresh) && !isFresh(known.Finding, fresh)
+	return overlap && (alike || !apart)
 }
 
-// absorb folds a repeat into e. What the repeat adds is kept in the detail, so
-// that if it is really a second fault, that too must be fixed. Of the two weights
-// the heavier counts, and blocking is heavier than any severity.
-func (r *Revision) absorb(s *Source, e *Entry, repeat Entry) {
-	const longest = 3000
-	if !similar(e.Title, repeat.Title) && !strings.Contains(e.Detail, repeat.Detail) && len(e.Detail) < longest {
-		e.Detail += " Also reported here: " + repeat.Detail
+// absorb folds a repeat into e. A repeat may really be a second fault. So what it
+// adds is kept in the detail, to be fixed too, and no earlier waiver covers it.
+func (r *Revision) absorb(s *Source, e, repeat *Entry, fresh Delta) {
+	e.Grown = max(e.Grown, repeat.Grown)
+	if r.standard.Blocks(repeat.Finding) && goesBeyond(e, repeat, fresh) {
+		e.Grown++
 	}
-	blocked, blocks := r.standard.Blocks(e.Finding), r.standard.Blocks(repeat.Finding)
-	if blocks && !blocked || blocks == blocked && repeat.Severity.Rank() > e.Severity.Rank() {
-		e.Severity, e.Dimension = repeat.Severity, repeat.Dimension
-	}
+	e.takeWords(repeat)
 	if repeat.Line > 0 {
 		e.Original = repeat.Original // taking away the text that it was first raised on no longer fixes it
 	}
@@ -91,9 +119,34 @@ func (r *Revision) absorb(s *Source, e *Entry, repeat Entry) {
 		e.Status, e.Proof, e.OpenOn, e.Patch = tiers.Open, nil, repeat.OpenOn, repeat.Patch
 	}
 	if e.Line > 0 {
-		s.Place(&e.Finding, Span(e.Finding))
+		r.place(e, s, Span(e.Finding))
 	} else {
-		s.Unplace(&e.Finding)
+		e.unplace(s)
+	}
+}
+
+// goesBeyond reports whether a repeat names another fault than e, or new code beside e's.
+func goesBeyond(e, repeat *Entry, fresh Delta) bool {
+	if !similar(e.Title, repeat.Title) && !strings.Contains(e.Detail, repeat.Detail) {
+		return true
+	}
+	own, other := Span(e.Finding), Span(repeat.Finding)
+	return e.Status == tiers.Open && e.Line > 0 && isFresh(repeat.Finding, fresh) && (other.Start < own.Start || other.End > own.End)
+}
+
+// takeWords has the graver of e and its repeat speak first, since that is the
+// claim which the challenge and the author must answer.
+func (e *Entry) takeWords(repeat *Entry) {
+	title, detail := repeat.Title, repeat.Detail
+	if repeat.Severity.Rank() > e.Severity.Rank() {
+		title, detail = e.Title, e.Detail
+		e.Severity, e.Title, e.Detail, e.Fix, e.Suggestion = repeat.Severity, repeat.Title, repeat.Detail, repeat.Fix, nil
+		e.Rule, e.RuleLine, e.RuleText = repeat.Rule, repeat.RuleLine, repeat.RuleText
+		e.Challenged = e.Challenged || repeat.Challenged
+	}
+	said := strings.Contains(e.Detail, detail) || strings.EqualFold(e.Title, title) && similar(e.Detail, detail)
+	if !said && len(e.Detail) < longestDetail {
+		e.Detail += " Also reported here: " + detail
 	}
 }
 
@@ -106,64 +159,4 @@ func similar(a, b string) bool {
 	x, y := words(a), words(b)
 	union := len(slices.Compact(slices.Sorted(slices.Values(slices.Concat(x, y)))))
 	return 2*(len(x)+len(y)-union) >= union
-}
-
-func (r *Revision) add(e *Entry) {
-	if r.taken == nil {
-		r.taken, r.minted = map[string]bool{}, map[string]int{}
-		for _, known := range r.Entries {
-			r.taken[known.ID] = true
-		}
-	}
-	const idLength = 6
-	seed := tiers.Digest(e.Topic(), e.Path, Squeeze(e.Quote))
-	for e.ID == "" || r.taken[e.ID] {
-		e.ID = tiers.Digest(seed, strconv.Itoa(r.minted[seed]))[:idLength]
-		r.minted[seed]++
-	}
-	r.taken[e.ID] = true
-	r.Entries = append(r.Entries, e)
-}
-
-// Sync makes the entries that are not the model's match what the machine checks
-// find now. Each keeps its id while its text, or failing that its place, holds.
-func (r *Revision) Sync(found []tiers.Finding) {
-	unclaimed := map[*Entry]bool{}
-	for _, e := range r.Entries {
-		if e.Source != tiers.FromModel {
-			unclaimed[e] = true
-		}
-	}
-	entries := make([]*Entry, len(found))
-	for _, key := range []func(tiers.Finding) [3]string{
-		func(f tiers.Finding) [3]string { return [3]string{f.Rule, f.Path, Squeeze(f.Quote) + f.Title} },
-		func(f tiers.Finding) [3]string { return [3]string{f.Rule, "", cmp.Or(Squeeze(f.Quote), f.Path)} },
-		func(f tiers.Finding) [3]string { return [3]string{f.Rule, f.Path, strconv.Itoa(f.Line)} },
-	} {
-		waiting := map[[3]string][]*Entry{}
-		for _, status := range []tiers.Status{tiers.Open, tiers.Fixed} {
-			for _, e := range r.Entries {
-				if unclaimed[e] && e.Status == status {
-					waiting[key(e.Finding)] = append(waiting[key(e.Finding)], e)
-				}
-			}
-		}
-		for i, f := range found {
-			if queue := waiting[key(f)]; entries[i] == nil && len(queue) > 0 {
-				entries[i], waiting[key(f)] = queue[0], queue[1:]
-				delete(unclaimed, queue[0])
-			}
-		}
-	}
-	for i, f := range found {
-		if entries[i] == nil {
-			r.add(&Entry{Finding: f})
-		} else {
-			f.ID = entries[i].ID
-			entries[i].Finding = f
-		}
-	}
-	for e := range unclaimed {
-		e.Status = tiers.Fixed
-	}
 }

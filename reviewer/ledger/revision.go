@@ -1,8 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/tiergate/tiergate/tiers"
 )
@@ -60,17 +62,20 @@ func Revise(prior Ledger, sources []*Source, patches map[string]Patch, standard 
 	}
 	moved := r.carryFiles()
 	for _, e := range prior.Entries {
-		if to, ok := moved[e.Path]; ok {
-			e.Path = to
-		}
-		if e.Proof != nil && moved[e.Proof.Path] != "" {
-			proof := *e.Proof
-			proof.Path = moved[proof.Path]
-			e.Proof = &proof
-		}
+		e.rename(moved)
 		r.Entries = append(r.Entries, &e)
 	}
 	return r
+}
+
+// rename applies new names of files. The proof is copied, since the prior ledger shares it.
+func (e *Entry) rename(moved map[string]string) {
+	e.Path = cmp.Or(moved[e.Path], e.Path)
+	if e.Proof != nil {
+		proof := *e.Proof
+		proof.Path = cmp.Or(moved[proof.Path], proof.Path)
+		e.Proof = &proof
+	}
 }
 
 // carryFiles gives each source its earlier record, and returns where each went.
@@ -165,18 +170,26 @@ func (r *Revision) Since(s *Source, patch string) (delta Delta, exact bool) {
 	return *known, true
 }
 
-// find lists where quote starts in lines, keying each version of a file once.
-func (r *Revision) find(lines []string, quote string) []int {
-	if len(lines) == 0 {
-		return nil
+// add gives e an id, unless it brings one that is free.
+func (r *Revision) add(e *Entry) {
+	if r.taken == nil {
+		r.taken, r.minted = map[string]bool{}, map[string]int{}
+		for _, known := range r.Entries {
+			r.taken[known.ID] = true
+		}
 	}
-	if r.keyed[&lines[0]] == nil {
-		r.keyed[&lines[0]] = keys(lines)
+	const idLength = 6
+	seed := tiers.Digest(e.Topic(), e.Path, Squeeze(e.Quote))
+	for e.ID == "" || r.taken[e.ID] {
+		e.ID = tiers.Digest(seed, strconv.Itoa(r.minted[seed]))[:idLength]
+		r.minted[seed]++
 	}
-	return occurrences(r.keyed[&lines[0]], quote)
+	r.taken[e.ID] = true
+	r.Entries = append(r.Entries, e)
 }
 
-// keptFixed bounds how many fixed findings are remembered against a revert.
+// keptFixed bounds how many fixed findings are remembered against a revert. The
+// model's blockers are all kept, since nothing else would find them again.
 const keptFixed = 200
 
 // Close returns the revised ledger. If asked is false, some open blocker has not
@@ -192,7 +205,10 @@ func (r *Revision) Close(head string, asked bool) Ledger {
 	}
 	fixed := 0
 	for _, e := range slices.Backward(r.Entries) {
-		if e.Status == tiers.Fixed {
+		if s := r.byPath[e.Path]; s != nil && e.Source == tiers.FromModel && (e.Blocked || e.Status == tiers.Open && r.standard.Blocks(e.Finding)) {
+			e.Blocked, e.Blob = true, s.New.Blob
+		}
+		if e.Status == tiers.Fixed && !e.Blocked {
 			if fixed++; fixed > keptFixed {
 				continue
 			}
