@@ -80,7 +80,6 @@ func (e Evidence) Covers(run CIRun) bool {
 	return !ownCheck(run.Name) && wildcard(bareLogin(e.App), bareLogin(run.App)) && wildcard(e.Check, run.Name)
 }
 
-
 func (p *Policy) callsFor(e Evidence, files []File) bool {
 	listed := func(t Tier) bool { return slices.Contains(e.Tiers, t) }
 	return slices.ContainsFunc(files, func(f File) bool {
