@@ -6,12 +6,16 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/tiergate/tiergate/tiers"
 )
 
 const commandWord = "/tiergate"
 
 // command is one "/tiergate VERB REST" line.
 type command struct{ verb, rest string }
+
+func (c command) overrides() bool { return tiers.Kind(c.verb) == tiers.Override }
 
 // MayCommand is a quick test that is true of every text with a command in it.
 func MayCommand(body string) bool { return strings.Contains(strings.ToLower(body), commandWord) }

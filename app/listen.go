@@ -24,13 +24,7 @@ type Answer struct {
 // listen acts on what people have said since the last run. What they decided is
 // stored before it is acknowledged.
 func (p *pull) listen(ctx context.Context) error {
-	for _, words := range p.marks(templates.ReplyMarker) {
-		put(&p.state.Heard, words[0], true)
-	}
-	for _, m := range p.talk.messages() {
-		if p.state.Heard[m.key] || p.wrote(m.by) {
-			continue
-		}
+	for _, m := range p.unheard() {
 		if err := p.hear(ctx, m); err != nil {
 			return err
 		}
@@ -45,6 +39,14 @@ func (p *pull) listen(ctx context.Context) error {
 		return p.sendAnswers(ctx)
 	}
 	return nil
+}
+
+// unheard lists people's messages that have not been dealt with, oldest first.
+func (p *pull) unheard() []message {
+	for _, words := range p.marks(templates.ReplyMarker) {
+		put(&p.state.Heard, words[0], true)
+	}
+	return slices.DeleteFunc(p.talk.messages(), func(m message) bool { return p.state.Heard[m.key] || p.wrote(m.by) })
 }
 
 func (p *pull) hear(ctx context.Context, m message) error {

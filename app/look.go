@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,30 +52,31 @@ func (p *pull) look(ctx context.Context) error {
 	if announced || p.pr.GetReviewComments() > 0 {
 		g.Go(func() error { return p.readThreads(second) })
 	}
-	base, standard := p.pr.GetBase().GetRef(), p.repository().GetDefaultBranch()
 	if p.pr.GetState() == "open" {
-		g.Go(func() error { return p.readSpan(second, base) })
-		if base != standard {
-			g.Go(func() (err error) { p.trusted, err = p.tip(second, standard); return err })
-		}
+		g.Go(func() error { p.spanErr = p.readSpan(second); return nil })
 	}
 	if err := g.Wait(); err != nil {
 		return err
-	}
-	if base == standard {
-		p.trusted = p.span.GetBaseCommit().GetSHA()
 	}
 	p.noticeLag()
 	return p.recoverState(ctx)
 }
 
 // readSpan leaves the span nil for unrelated histories.
-func (p *pull) readSpan(ctx context.Context, base string) (err error) {
-	p.span, err = p.compare(ctx, branchRef(base), p.head)
-	if answer, ok := errors.AsType[*github.ErrorResponse](err); ok && strings.Contains(strings.ToLower(answer.Message), "no common ancestor") {
-		return nil
+func (p *pull) readSpan(ctx context.Context) error {
+	base, standard := p.pr.GetBase().GetRef(), p.repository().GetDefaultBranch()
+	var g errgroup.Group
+	if base != standard {
+		g.Go(func() (err error) { p.trusted, err = p.tip(ctx, standard); return err })
 	}
-	return err
+	span, err := p.compare(ctx, branchRef(base), p.head)
+	if answer, ok := errors.AsType[*github.ErrorResponse](err); ok && strings.Contains(strings.ToLower(answer.Message), "no common ancestor") {
+		err = nil
+	}
+	if p.span = span; base == standard {
+		p.trusted = span.GetBaseCommit().GetSHA()
+	}
+	return cmp.Or(g.Wait(), err)
 }
 
 // noticeLag asks for another run while a webhook tells of something that the API

@@ -17,18 +17,21 @@ var verbs = []string{"review", "waive", "tier", "approve", "verified", "continue
 // obey carries out one command and returns its answer, as Markdown. An error
 // means that it could not be told whether the person may, and grants nothing.
 func (p *pull) obey(ctx context.Context, m message, c command) (string, error) {
-	switch c.verb {
-	case "help":
+	switch {
+	case c.verb == "help":
 		return templates.Help, nil
-	case "review":
+	case !slices.Contains(verbs, c.verb):
+		return templates.Text("Not done: " + tiers.Unknown("command", c.verb, verbs).Error()), nil
+	case !p.policyKnown:
+		return "Not done: the policy could not be read, so I cannot tell who is an owner. Say it again later.", nil
+	case p.change == nil && !c.overrides():
+		return "Not done: this commit was not reviewed, so an override is all that can be decided on it. The next push is reviewed.", nil
+	case c.verb == "review":
 		if may, err := p.people.writes(ctx, m.by.GetLogin()); err != nil || !may {
 			return "Not done: only someone with write access can ask for a review.", err
 		}
 		p.state.AskedAt, p.refresh = p.head, true
 		return fmt.Sprintf("Reviewing `%.7s`. What was already read is not read again.", p.head), nil
-	}
-	if !slices.Contains(verbs, c.verb) {
-		return templates.Text("Not done: " + tiers.Unknown("command", c.verb, verbs).Error()), nil
 	}
 	return p.rule(ctx, m, c)
 }
@@ -69,7 +72,7 @@ func (p *pull) rule(ctx context.Context, m message, c command) (string, error) {
 	ruling := Ruling{Decision: d, Source: m.key, Unconfirmed: p.policy.Confirm == tiers.ByButton}
 	p.state.Rulings = append(p.state.Rulings, ruling)
 	text := acknowledge(d)
-	if d.Change != "" && d.Change != tiers.ChangeDigest(p.change.Patches()) || d.Kind == tiers.Override && d.Commit != p.head {
+	if p.change != nil && d.Change != "" && d.Change != tiers.ChangeDigest(p.change.Patches()) || d.Kind == tiers.Override && d.Commit != p.head {
 		text += "\n\nThe pull request has changed since that commit, and this does not cover what changed."
 	}
 	if ruling.Unconfirmed {

@@ -85,7 +85,7 @@ func (p *pull) leaveReceipt(ctx context.Context) error {
 			got.Footing = new(p.footing())
 		}
 	}
-	if mine := p.gate.mine(); mine != nil && (mine.Verdict == tiers.Incomplete || mine.Verdict == tiers.Pending) {
+	if mine := p.gate.mine(); mine != nil && (mine.Verdict == tiers.Incomplete || mine.Verdict == tiers.Pending || p.change == nil) {
 		got.Again = time.Now().Add(time.Since(p.state.Since))
 	}
 	return Remember(ctx, p.Store, receiptKey(p.job.Pull), got)

@@ -77,7 +77,10 @@ func (p *people) ownership(ctx context.Context, user *github.User) (ownership, e
 		return nil, err
 	}
 	ownersOf, relevant := func(string) []tiers.Owner { return p.policy.Owners }, p.policy.Owners
-	if !p.ownEverything() {
+	if !p.ownEverything() && p.change == nil {
+		// With the files unknown, nobody is known to own them all.
+		ownersOf, relevant = func(string) []tiers.Owner { return nil }, nil
+	} else if !p.ownEverything() {
 		texts, err := p.change.Trusted.Read(ctx, tiers.CodeOwnersPaths...)
 		if err != nil {
 			return nil, err
@@ -113,6 +116,8 @@ func (p *people) ownership(ctx context.Context, user *github.User) (ownership, e
 
 func (p *people) describeOwners() string {
 	switch {
+	case !p.ownEverything() && p.change == nil:
+		return "While the changed files are unknown, the owners are people with the maintain or admin role."
 	case !p.ownEverything():
 		return "A file's owners are those that CODEOWNERS names, or else people with the maintain or admin role."
 	case len(p.policy.Owners) == 0:

@@ -13,6 +13,12 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
+const (
+	policyFolder = ".github"
+	// mostListed is where GitHub cuts the listing of a folder short.
+	mostListed = 1000
+)
+
 // policyFile is a policy as the API shows it. With no Path there is none.
 type policyFile struct {
 	Path    string `json:"path,omitempty"`
@@ -32,14 +38,30 @@ func PolicyOf(ctx context.Context, rest *github.Client, owner, repo string) (*ti
 	return file.parse(owner, repo)
 }
 
+// PolicyMayDiffer is false only if two commits of a job's repository are seen to have the same policy, or none.
+func PolicyMayDiffer(ctx context.Context, rest *github.Client, job Job, before, after string) bool {
+	var blobs [2][]string
+	for i, commit := range []string{before, after} {
+		_, listed, _, err := rest.Repositories.GetContents(ctx, job.Owner, job.Repo, policyFolder, &github.RepositoryContentGetOptions{Ref: commit})
+		if err != nil || len(listed) >= mostListed {
+			return true
+		}
+		for _, entry := range listed {
+			if tiers.IsPolicy(entry.GetPath()) {
+				blobs[i] = append(blobs[i], entry.GetPath(), entry.GetSHA())
+			}
+		}
+	}
+	return !slices.Equal(blobs[0], blobs[1])
+}
+
 // readPolicyFile costs one call, and a second for a file that differs from last.
 func readPolicyFile(ctx context.Context, rest *github.Client, owner, repo string, last policyFile) (policyFile, error) {
-	const mostListed = 1000
 	// The last blob is kept, as the sign that there was a policy.
 	unusable := func(why string) (policyFile, error) {
 		return policyFile{tiers.PolicyPaths[0], last.Blob, last.Content, why}, nil
 	}
-	_, listed, resp, err := rest.Repositories.GetContents(ctx, owner, repo, ".github", nil)
+	_, listed, resp, err := rest.Repositories.GetContents(ctx, owner, repo, policyFolder, nil)
 	switch {
 	case RefusedWith(err, http.StatusNotFound) && last.Blob != "":
 		// A deleted file looks the same as a repository that was taken from the App.

@@ -42,7 +42,7 @@ func (p *pull) publish(ctx context.Context, report tiers.Report) error {
 		err := errors.Join(p.gate.refresh(ctx), <-confirmed)
 		commented.Wait()
 		shown := p.state.Shown
-		if err == nil && p.change != nil { // a halt shows nothing to decide on
+		if err == nil {
 			err = p.noteShowing(ctx, report, readAt)
 		}
 		if err = errors.Join(err, p.save(ctx)); err != nil {
@@ -94,7 +94,7 @@ func (p *pull) showMatrix(ctx context.Context, pr *github.PullRequest, page temp
 			existing, comment = c, block // one that is left over must not go stale
 		}
 	}
-	if p.change == nil && existing != nil {
+	if !p.policyKnown && existing != nil {
 		body = authorText(pr) // the policy is unknown, so the matrix stays where it is
 	}
 
@@ -113,39 +113,4 @@ func (p *pull) showMatrix(ctx context.Context, pr *github.PullRequest, page temp
 		return fmt.Errorf("write the matrix: %w", err)
 	}
 	return nil
-}
-
-// halt publishes a stop in place of a review that could not be made.
-func (p *pull) halt(ctx context.Context, stop tiers.Stop) error {
-	return p.publish(ctx, tiers.Decide(tiers.Assessment{Policy: p.policy, Head: p.head, Stops: []tiers.Stop{stop}}, nil, tiers.CI{}))
-}
-
-// GiveUp tells a job's pull request or merge group that its review keeps failing.
-// The class must be fit to publish; the run id leads the operator to the logs.
-func (a *App) GiveUp(ctx context.Context, s Session, job Job, class, runID string) error {
-	r := &run{App: a, Session: s, job: job}
-	stop := tiers.Stop{
-		Reason: tiers.Failed, Detail: fmt.Sprintf("Tiergate could not finish this review (%s, run `%s`).", class, runID),
-		Remedy: "Re-run the check, or comment `/tiergate review`. The server's operator can find the cause under that run id.",
-	}
-	if job.Kind == GroupJob {
-		report := tiers.Decide(tiers.Assessment{Policy: tiers.DefaultPolicy(), Stops: []tiers.Stop{stop}}, nil, tiers.CI{})
-		return r.showGroup(ctx, GateName, templates.Page{Report: report}, nil)
-	}
-	if job.Kind != PullJob {
-		return nil
-	}
-	// What failed may be any part of looking. Only the head is needed, and the
-	// state, without which the new check run would bury the last copy of it.
-	p := &pull{run: r}
-	if err := p.look(ctx); p.gate == nil || p.pr.GetState() != "open" {
-		return err
-	}
-	if err := p.gate.refresh(ctx); err != nil {
-		return err
-	}
-	if err := p.recoverState(ctx); err != nil {
-		return err
-	}
-	return p.halt(ctx, stop)
 }

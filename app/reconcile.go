@@ -23,13 +23,17 @@ type pull struct {
 	// span holds the merge base and the commits, and trusted is the default branch's tip.
 	span    *github.CommitsComparison
 	trusted string
+	// spanErr is why they could not be read. It does not end looking, since an override needs neither.
+	spanErr error
 
 	state  State
 	stored []byte
 
-	policy *tiers.Policy
-	change *reviewer.Case
-	people *people
+	// policy is the built-in one until policyKnown.
+	policy      *tiers.Policy
+	policyKnown bool
+	change      *reviewer.Case
+	people      *people
 	// refresh means that someone has just asked for a review.
 	refresh bool
 	// lookedAt is GitHub's time when pr was read.
@@ -49,18 +53,21 @@ func (p *pull) reconcile(ctx context.Context) error {
 	if p.pr.GetState() != "open" {
 		return p.close(ctx)
 	}
+	// A result for other inputs is withdrawn before anything that could fail or take time.
+	if err := p.withdrawStale(ctx); err != nil {
+		return errors.Join(p.spanErr, err)
+	}
+	if rescued, err := p.rescue(ctx); rescued || err != nil {
+		return err
+	}
+	if p.spanErr != nil {
+		return p.spanErr
+	}
 	if p.span == nil {
-		return p.halt(ctx, tiers.Stop{
-			Reason: tiers.Unreadable, Detail: "This branch shares no history with its base, so there is no change to read.",
-			Remedy: "Rebase it onto the base branch.",
-		})
+		return p.halt(ctx, unrelated)
 	}
 
 	if err := p.watchRoots(ctx); err != nil {
-		return err
-	}
-	// A result for other inputs is withdrawn before anything that could fail or take time.
-	if err := p.withdrawStale(ctx); err != nil {
 		return err
 	}
 	repo, err := p.load(ctx, inherit)
@@ -103,7 +110,7 @@ func (r *run) fetch(ctx context.Context, from *github.Repository, req reviewer.R
 func (p *pull) load(ctx context.Context, inherit reviewer.Inherit) (repo *git.Repo, err error) {
 	req := reviewer.Request{Base: p.span.GetMergeBaseCommit().GetSHA(), Head: p.head, Trusted: p.trusted, Body: authorText(p.pr), Inherit: inherit}
 	if repo, p.change, err = p.fetch(ctx, p.repository(), req); err == nil {
-		p.policy = p.change.Policy
+		p.policy, p.policyKnown = p.change.Policy, true
 	} else if errors.Is(err, errDefaultUnread) && p.gate.green(p.checkName()) {
 		// The policy that it passed under may be gone.
 		err = errors.Join(err, p.gate.begin(ctx, p.checkName(), p.record("")))
@@ -116,7 +123,7 @@ func (p *pull) repository() *github.Repository { return p.pr.GetBase().GetRepo()
 // review assesses the change and gives the verdict.
 func (p *pull) review(ctx context.Context) (report tiers.Report, err error) {
 	defer p.timed(AssessStage)()
-	inherited, err := p.inherit(ctx)
+	inherited, err := p.childrensDecisions(ctx)
 	if err != nil {
 		return report, err
 	}

@@ -29,6 +29,9 @@ const filesPrefix = "files/v1/"
 // seenBy is the last result published before a message; for a review, the last
 // on the commit that it was made on. It is nil if there is none to be had.
 func (p *pull) seenBy(ctx context.Context, m message) (*Showing, []seenFile, error) {
+	if p.change == nil {
+		return p.failureSeenBy(m), nil, nil
+	}
 	present := p.change.Patches()
 	change := tiers.ChangeDigest(present)
 	// A review may come before any result. Its commit then tells what was seen only
@@ -36,7 +39,7 @@ func (p *pull) seenBy(ctx context.Context, m message) (*Showing, []seenFile, err
 	early := m.commit != "" && !m.at.Before(p.state.BaseSince)
 	var seen *Showing
 	for _, s := range p.state.Shown {
-		if (m.commit == "" || m.commit == s.Head) && (!s.At.After(m.at) || early && seen == nil) {
+		if !s.Failed && (m.commit == "" || m.commit == s.Head) && (!s.At.After(m.at) || early && seen == nil) {
 			seen = &s
 		}
 	}
@@ -60,6 +63,12 @@ func (p *pull) seenBy(ctx context.Context, m message) (*Showing, []seenFile, err
 func (p *pull) noteShowing(ctx context.Context, report tiers.Report, at time.Time) error {
 	const kept = 6
 	now := Showing{Head: p.head, Change: tiers.ChangeDigest(report.Files)}
+	if p.change == nil {
+		if !slices.ContainsFunc(report.Stops, func(s tiers.Stop) bool { return s.Reason == tiers.Failed }) {
+			return nil // no other halt shows anything to decide on
+		}
+		now.Change, now.Failed = p.inputs(), true
+	}
 	for _, f := range report.Blockers() {
 		now.Blockers = append(now.Blockers, f.Subject())
 	}

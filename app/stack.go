@@ -23,10 +23,10 @@ func (p *pull) offerToParent(ctx context.Context) error {
 	return err
 }
 
-// inherit returns the decisions on code of the pull requests
-// merged into this one's branch, and of those merged into theirs. Each still
-// covers only the code that its maker saw.
-func (p *pull) inherit(ctx context.Context) ([]tiers.Decision, error) {
+// childrensDecisions are those on the code of the pull requests merged into this
+// one's branch, and of those merged into theirs. Each still covers only the code
+// that its maker saw.
+func (p *pull) childrensDecisions(ctx context.Context) ([]tiers.Decision, error) {
 	if p.fromFork() {
 		return nil, nil
 	}

@@ -69,6 +69,8 @@ type Showing struct {
 	Blockers []tiers.Subject `json:"blockers,omitempty"`
 	Others   []tiers.Subject `json:"others,omitempty"`
 	Claims   []tiers.Subject `json:"claims,omitempty"`
+	// Failed means that the review was given up on. Change is then the pull request's inputs.
+	Failed bool `json:"failed,omitempty"`
 }
 
 func (s State) rulings(unconfirmed bool) []tiers.Decision {

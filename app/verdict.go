@@ -15,15 +15,20 @@ import (
 // checkName is a guess until the policy is loaded.
 func (p *pull) checkName() string {
 	base := p.pr.GetBase().GetRef()
-	if mine := p.gate.mine(); p.change == nil && mine != nil && (mine.Base == base || mine.GetName() == GateName) {
+	if mine := p.gate.mine(); !p.policyKnown && mine != nil && (mine.Base == base || mine.GetName() == GateName) {
 		return mine.GetName()
 	}
 	return checkName(p.policy, base, p.repository())
 }
 
+// inputs names the change without reading it.
+func (p *pull) inputs() string {
+	return tiers.Digest(Shape(p.pr), p.span.GetMergeBaseCommit().GetSHA())
+}
+
 func (p *pull) record(verdict tiers.Verdict) Record {
-	state, inputs := p.state, tiers.Digest(Shape(p.pr), p.span.GetMergeBaseCommit().GetSHA())
-	return Record{Inputs: inputs, Policy: p.policy.Digest, Base: p.pr.GetBase().GetRef(), Verdict: verdict, State: &state}
+	state := p.state
+	return Record{Inputs: p.inputs(), Policy: p.policy.Digest, Base: p.pr.GetBase().GetRef(), Verdict: verdict, State: &state}
 }
 
 // withdrawStale replaces a green check that was given for anything but the
@@ -34,9 +39,12 @@ func (p *pull) withdrawStale(ctx context.Context) error {
 	if !p.gate.green(name) {
 		return nil
 	}
-	if mine := p.gate.mine(); mine != nil && mine.GetName() == name && mine.Inputs == now.Inputs && (p.change == nil || mine.Policy == now.Policy) &&
-		!slices.ContainsFunc(mine.state().Rulings, p.takenBack) {
-		return nil
+	if mine := p.gate.mine(); mine != nil && mine.GetName() == name && !slices.ContainsFunc(mine.state().Rulings, p.takenBack) {
+		// What could not be read yet is not held against the check.
+		sameChange := mine.Inputs == now.Inputs || p.spanErr != nil && mine.Base == now.Base
+		if sameChange && (p.change == nil || mine.Policy == now.Policy) {
+			return nil
+		}
 	}
 	return p.gate.begin(ctx, name, now)
 }

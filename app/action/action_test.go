@@ -157,6 +157,47 @@ func TestANewPolicyReachesOpenPullRequests(t *testing.T) {
 	w.expect(pull, red, "Use the till")
 }
 
+func TestAPushIsRoutedToThePullRequestsThatItChanges(t *testing.T) {
+	const workflow = ".github/workflows/scan.yml"
+	w := start(t, files{".github/workflows/tiergate.yml": "on: push\n"})
+	first := w.repo.Tip("main")
+	must(w.repo.Commit(standin.Commit{By: "agent", Branch: "adds", Files: files{workflow: "on: push\n"}}))
+	must(w.repo.Commit(standin.Commit{By: "agent", Branch: "removes", From: "adds", Changes: []standin.Change{{Path: workflow, Delete: true}}}))
+	removes := w.open(standin.PullSpec{Branch: "removes"}, files{"pay.py": "charge()\n"})
+	w.on(target)
+	w.expect(removes, green)
+	w.open(standin.PullSpec{}, files{"ship.py": "send()\n"})
+	routed := func(want string) { t.Helper(); w.contains(w.on("push", "--route"), "pulls="+want+"\n") }
+
+	must(w.repo.Commit(standin.Commit{By: "owner", Files: files{"cart.py": "total()\n"}}))
+	routed("[]")
+	w.github.Inject(standin.Fault{Match: standin.Matching(http.MethodGet, "/contents/"), Status: http.StatusForbidden})
+	routed("[2,1]")
+
+	must(w.repo.Merge("owner", "main", "adds"))
+	routed("[1]")
+	w.on("push", "--pull=1")
+	w.expect(removes, amber, "changes the gate itself")
+
+	if err := w.repo.SetBranch("owner", "main", first); err != nil {
+		t.Fatal(err)
+	}
+	routed("[2,1]")
+	must(w.repo.Commit(standin.Commit{By: "owner", Files: files{scenario.Policy: "solo: false\n"}}))
+	routed("[2,1]")
+}
+
+func TestAnOwnerCanOverrideARunThatFails(t *testing.T) {
+	w := start(t, files{})
+	pull := w.open(standin.PullSpec{}, files{"pay.py": "charge()\n"})
+	w.github.Inject(standin.Fault{Match: standin.Matching(http.MethodGet, "/compare/"), Status: http.StatusNotFound, Times: -1})
+	w.ended(w.step(target, w.last(target)), 2)
+	w.expect(pull, amber, "its workflow failed")
+	must(pull.Comment("owner", "/tiergate override it is urgent"))
+	w.on("issue_comment")
+	w.expect(pull, green, "Passed by override")
+}
+
 func TestFailuresAreRetriedThenShown(t *testing.T) {
 	w := start(t, files{})
 	pull := w.open(standin.PullSpec{}, files{"pay.py": "charge() # BUG\n"})

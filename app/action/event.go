@@ -41,7 +41,7 @@ type facts struct {
 		HeadSHA string `json:"head_sha"`
 	} `json:"check_run"`
 	SHA string // of a status
-	Ref string // of a push
+	push
 }
 
 var (
@@ -91,24 +91,24 @@ func (e Event) Jobs(ctx context.Context, rest *github.Client, pull int) (jobs []
 // concerned lists the open pull requests, since a CI event's own list is empty for forks.
 func (e Event) concerned(ctx context.Context, rest *github.Client) ([]app.Wake, error) {
 	pulls, err := app.Pulls(ctx, rest, e.repo, github.PullRequestListOptions{State: "open"})
+	if err != nil {
+		return nil, err
+	}
+	concerns := e.concerns
+	if e.name == "push" && len(pulls) > 0 {
+		concerns = e.pushConcerns(ctx, rest)
+	}
 	var jobs []app.Wake
 	for _, pr := range pulls {
-		if e.concerns(pr) {
+		if concerns(pr) {
 			jobs = append(jobs, app.Wake{Job: e.repo.ForPull(pr.GetNumber())})
 		}
 	}
-	return jobs, err
+	return jobs, nil
 }
 
 func (e Event) concerns(pr *github.PullRequest) bool {
 	head, run := pr.GetHead(), e.facts.WorkflowRun
-	switch e.name {
-	case "workflow_dispatch":
-		return true
-	case "push":
-		// A workflow's payload lists no files, so its `paths` filter has chosen the push.
-		return e.facts.Ref == "refs/heads/"+e.facts.Repository.DefaultBranch || e.facts.Ref == "refs/heads/"+pr.GetBase().GetRef()
-	}
-	return head.GetSHA() == cmp.Or(run.HeadSHA, e.facts.CheckRun.HeadSHA, e.facts.SHA) ||
+	return e.name == "workflow_dispatch" || head.GetSHA() == cmp.Or(run.HeadSHA, e.facts.CheckRun.HeadSHA, e.facts.SHA) ||
 		head.GetRef() == run.HeadBranch && head.GetRepo().GetID() == run.HeadRepository.ID
 }

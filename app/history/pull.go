@@ -113,7 +113,7 @@ func (p *Pull) absorb(shown app.Publication, run string, now time.Time) *Round {
 	p.Digest, p.Rounds = said, p.Rounds+1
 	p.Result = Result{Head: r.Head, Check: shown.Check, Tier: r.Tier, Verdict: r.Verdict, Headline: templates.Headline(r)}
 	findings := slices.Concat(r.Blockers(), slices.DeleteFunc(slices.Clone(r.Findings), tiers.Finding.Stands))
-	if len(r.Files) == 0 && r.Verdict != tiers.Passed {
+	if len(r.Files) == 0 && len(r.Stops) > 0 {
 		p.Tier = "" // the change was never read, and the report's tier is that of an empty one
 	}
 	round := &Round{Result: p.Result, Number: p.Rounds, At: now, Run: run, Base: r.Base, Matrix: r.Matrix, LeftOut: max(len(findings)-mostFindings, 0)}
