@@ -10,7 +10,7 @@ import (
 // chartColours is how many series page.css can tell apart.
 const chartColours = 6
 
-// BarChart is horizontal bars on one scale, each stacked from one value a series.
+// BarChart is horizontal bars on one scale, each stacked from one count a series.
 type BarChart struct {
 	// Series make the legend. A chart of one series needs none.
 	Series []string
@@ -101,7 +101,7 @@ func (c BarChart) Drawn() []drawnBar {
 	}
 	drawn := make([]drawnBar, len(c.Bars))
 	for i, bar := range c.Bars {
-		drawn[i] = drawnBar{Bar: bar, Total: decimal(totals[i])}
+		drawn[i] = drawnBar{Bar: bar, Total: Thousands(int(math.Round(totals[i])))}
 		at := 0.0
 		for series, v := range bar.Values {
 			if amount(v) == 0 {
