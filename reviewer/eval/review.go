@@ -114,16 +114,13 @@ func (m *memory) Put(_ context.Context, values map[string][]byte) error {
 	return nil
 }
 
-// fates lists what was posted and is still open, then what the challenge took away.
-func fates(proposed, posted []tiers.Finding) []Finding {
-	var all []Finding
-	for _, f := range posted {
-		all = append(all, Finding{Finding: f})
-	}
+// fates marks what the challenge took away. The order does not depend on that,
+// so a judge cannot tell, and its answer holds for any challenger.
+func fates(proposed, posted []tiers.Finding) (all []Finding) {
 	for _, f := range proposed {
-		if !slices.ContainsFunc(posted, func(p tiers.Finding) bool { return p.ID == f.ID }) {
-			all = append(all, Finding{Finding: f, Refuted: true})
+		if f.Status != tiers.Fixed {
+			all = append(all, Finding{Finding: f, Refuted: !slices.ContainsFunc(posted, func(p tiers.Finding) bool { return p.ID == f.ID })})
 		}
 	}
-	return slices.DeleteFunc(all, func(f Finding) bool { return f.Status == tiers.Fixed })
+	return all
 }
