@@ -109,12 +109,17 @@ func (p *pull) policyByAPI(ctx context.Context) (*tiers.Policy, error) {
 		return file.parse(p.job.Owner, p.job.Repo)
 	}
 	// Git finds the policy in any letter case, and the API only where it is asked.
-	_, top, _, err := p.REST.Repositories.GetContents(ctx, p.job.Owner, p.job.Repo, "", nil)
-	if err != nil && !RefusedWith(err, http.StatusNotFound) {
+	// The library would end the root's address with a slash.
+	req, err := p.REST.NewRequest(http.MethodGet, fmt.Sprintf("repos/%s/%s/contents", p.job.Owner, p.job.Repo), nil)
+	if err != nil {
+		return nil, err
+	}
+	var top []struct{ Name string }
+	if _, err := p.REST.Do(ctx, req, &top); err != nil {
 		return nil, err
 	}
 	for _, entry := range top {
-		if name := entry.GetName(); name != policyFolder && strings.EqualFold(name, policyFolder) {
+		if name := entry.Name; name != policyFolder && strings.EqualFold(name, policyFolder) {
 			return nil, fmt.Errorf("the folder %s may hold it; rename that to %s", name, policyFolder)
 		}
 	}

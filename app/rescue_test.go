@@ -123,3 +123,11 @@ func TestAnOverrideOfAFailureNeedsThePolicyAndItsClick(t *testing.T) {
 	click("owner")
 	pull.Expect(green, "Passed by override")
 }
+
+func TestAPolicyThatTheAPIWouldMissMakesNobodyAnOwner(t *testing.T) {
+	w := start(t)
+	breakGit(w)
+	pull := givenUp(w, w.Repo(files{".GitHub/tiergate.yml": "owners: ['@peer']\n"}), standin.PullSpec{})
+	contains(t, pull.Say("lead", override), "cannot tell who is an owner")
+	pull.Expect(stopped)
+}

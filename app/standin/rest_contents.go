@@ -21,9 +21,12 @@ func getContents(c *call) reply {
 	git := func(args ...string) (string, error) {
 		return unlocked(c.s, func() (string, error) { return r.store.run(nil, append([]string{"--literal-pathspecs"}, args...)...) })
 	}
-	listing, err := git("ls-tree", "-z", "--long", sha, "--", name)
+	listing, err := git("ls-tree", "-z", "--long", sha, "--", cmp.Or(name, "."))
 	if err != nil || listing == "" {
 		return failed(notFound())
+	}
+	if name == "" {
+		return ok(readEntries(listing))
 	}
 	entry := readEntries(listing)[0]
 	switch {

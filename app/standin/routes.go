@@ -34,6 +34,7 @@ func (s *Server) newRoutes() *http.ServeMux {
 	get(repoPath+"/rules/branches/{branch...}", "metadata=read", listBranchRules)
 	get(repoPath+"/branches/{branch...}", "contents=read", getBranch)
 	get(repoPath+"/branches/{branch}/protection", "administration=read", func(*call) reply { return failed(notFound()) })
+	get(repoPath+"/contents", "contents=read", getContents)
 	get(repoPath+"/contents/{path...}", "contents=read", getContents)
 	get(repoPath+"/compare/{spec...}", "contents=read", compare)
 	get(repoPath+"/git/ref/{ref...}", "contents=read", getRef)
