@@ -17,9 +17,8 @@ on:
     workflows: [Tiergate relay]
     types: [completed]
   merge_group:
-  push:
+  push: # may change the policy or a merge base; only the default branch's starts a job
     branches: ["**"]
-    paths: [".github/tiergate.y*ml"]
   workflow_dispatch: # looks at every open pull request
   pull_request: # for `verify` alone
 
@@ -37,6 +36,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
+      contents: read
       pull-requests: read
     outputs:
       pulls: ${{ steps.route.outputs.pulls }}
