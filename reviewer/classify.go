@@ -34,6 +34,7 @@ func (r *review) classify() {
 	confirmed := tiers.ConfirmedTiers(r.terms.Decisions)
 	r.Routine = r.terms.TrustedBot && r.onlyBumpsVersions()
 	unconfirmed := false
+	var kept []string
 	for _, s := range r.sources {
 		f := r.place(s)
 		if t, ok := confirmed[f.Path]; ok && !f.Guarded {
@@ -42,10 +43,18 @@ func (r *review) classify() {
 			unconfirmed = true
 		}
 		if declared != "" && declared < f.Tier {
-			f.Tier, f.Reason = declared, "declared by the author"
+			if r.asksNoLess(f, declared) {
+				f.Tier, f.Reason = declared, "declared by the author"
+			} else {
+				kept = append(kept, f.Path)
+			}
 		}
 		r.cover(f)
 		r.files, r.byPath[f.Path] = append(r.files, f), f
+	}
+	if len(kept) > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf("The declared tier %[1]s would drop a question or rule of these files' own tier, so they keep that: %[2]s. "+
+			"An owner can comment `/tiergate tier %[1]s REASON`.", declared, tiers.Some(kept)))
 	}
 	if unconfirmed {
 		r.Notes = append(r.Notes, fmt.Sprintf("The declared tier %[1]s is laxer than these paths have. It applies once an owner comments `/tiergate tier %[1]s REASON`.", declared))

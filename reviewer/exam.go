@@ -37,17 +37,26 @@ func (x examiner) satisfies(f *file, earlier ledger.Exam) (answers, stands bool)
 	if earlier.Tier == "" {
 		return false, false
 	}
-	policy, now := x.Case.Policy, f.exam
+	now := f.exam
 	if earlier.Tier < f.Tier {
-		var asked []*rules.Doc
-		asked, now = x.at(f, earlier.Tier)
-		if len(policy.Tiers[f.Tier].Checklist) > 0 || !within(policy.Asked(f.Tier), policy.Asked(earlier.Tier)) || !within(f.docs, asked) {
+		if !x.asksNoLess(f, earlier.Tier) {
 			return false, false
 		}
+		_, now = x.at(f, earlier.Tier)
 	}
 	sameQuestions := earlier.Checklist == now.Checklist
 	answers = sameQuestions && earlier.Basis == now.Basis
 	return answers, answers || sameQuestions && x.pinned
+}
+
+// asksNoLess reports whether a stricter tier puts to the model all that f's present one does.
+func (r *review) asksNoLess(f *file, stricter tiers.Tier) bool {
+	policy := r.Case.Policy
+	if len(policy.Asked(f.Tier)) == 0 {
+		return true
+	}
+	loaded := func(t tiers.Tier) []*rules.Doc { return r.Case.Rules.For(f.source.Names(), t, policy.Asked(t)) }
+	return len(policy.Tiers[f.Tier].Checklist) == 0 && within(policy.Asked(f.Tier), policy.Asked(stricter)) && within(loaded(f.Tier), loaded(stricter))
 }
 
 func within[T comparable](some, all []T) bool {

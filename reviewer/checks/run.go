@@ -110,5 +110,5 @@ func (in Input) covers(c *check, f *git.File, old bool) bool {
 
 // Applying lists the policy's checks that look at a file. The check for secrets always does.
 func Applying(policy *tiers.Policy, path string, tier tiers.Tier) []tiers.Check {
-	return slices.DeleteFunc(slices.Clone(policy.Checks), func(c tiers.Check) bool { return !(&check{Check: c}).covers(path, tier) })
+	return slices.DeleteFunc(slices.Clone(policy.Checks), func(c tiers.Check) bool { return !(&check{Check: c, policy: policy}).covers(path, tier) })
 }

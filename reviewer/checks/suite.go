@@ -17,12 +17,18 @@ import (
 // check is a policy's check, ready to run.
 type check struct {
 	tiers.Check
+	policy  *tiers.Policy
 	pattern *pattern.Pattern
 }
 
 func (c *check) covers(path string, tier tiers.Tier) bool {
-	kind := c.Kind()
-	return (kind != tiers.ImportsCheck && kind != tiers.LayersCheck || imports.Reads(path)) && c.Covers(path, tier)
+	if kind := c.Kind(); (kind == tiers.ImportsCheck || kind == tiers.LayersCheck) && !imports.Reads(path) {
+		return false
+	}
+	if len(c.Tiers) == 0 {
+		return c.Covers(path, tier)
+	}
+	return slices.ContainsFunc(c.policy.HeldTo(tier, path), func(t tiers.Tier) bool { return c.Covers(path, t) })
 }
 
 // suite is all the checks of one policy.
@@ -36,7 +42,7 @@ func newSuite(policy *tiers.Policy, trusted *git.Tree) *suite {
 	s := &suite{trusted: trusted}
 	s.checks = []*check{{Check: tiers.Check{ID: tiers.SecretsCheck, Dimension: tiers.Security}}}
 	for _, declared := range policy.Checks {
-		c := &check{Check: declared}
+		c := &check{Check: declared, policy: policy}
 		if c.Forbid != nil {
 			c.pattern = pattern.New(c.Forbid.Regexp, regionsOf(c.In))
 		}

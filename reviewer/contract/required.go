@@ -15,7 +15,8 @@ func (c *Contract) requiring(part tiers.Part, work []tiers.File) []string {
 	var code []string
 	for _, f := range work {
 		prose := slices.Contains([]string{".md", ".markdown", ".rst", ".adoc"}, strings.ToLower(path.Ext(f.Path)))
-		if c.in.Policy.Requires(f.Tier, part) && !prose && !tiers.IsAsset(f.Path) {
+		required := slices.ContainsFunc(c.in.Policy.HeldTo(f.Tier, f.Path, f.OldPath), func(t tiers.Tier) bool { return c.in.Policy.Requires(t, part) })
+		if required && !prose && !tiers.IsAsset(f.Path) {
 			code = append(code, f.Path)
 		}
 	}
