@@ -51,6 +51,7 @@ func outline(lines []string) []line {
 	var comment bool
 	_, body := frontMatter(lines)
 	for i, text := range lines {
+		text = strings.ReplaceAll(text, "\u00a0", " ") // pasted from a web page, it looks like any space
 		trimmed := strings.TrimSpace(text)
 		// A fence or comment that is left open ends with its list item.
 		if (opener != "" || comment) && indent(text) < margin && checkbox().MatchString(text) {

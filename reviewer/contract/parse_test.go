@@ -23,6 +23,7 @@ func TestMain(m *testing.M) {
 }
 
 var todoForms = []string{
+	"-\u00a0[x]\u00a0T\n\u00a0 Verify:\u00a0go\u00a0test ./a/*\n  Expect: ok a",
 	"- [x] T\n  Verify: go test ./a/*\n  Expect: ok a",
 	"* [X] T\r\n    - **Verify:** `go test ./a/*`\r\n    - **Expect**: \"ok a\"\r\n",
 	"1. [x] T\n\n   `verify:` go test ./a/*\n   _EXPECTED:_ the output has `ok a`",
