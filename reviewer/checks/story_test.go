@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -124,12 +122,3 @@ func at(places ...string) []string { return places }
 
 // ticks lets a raw string hold backticks, written as ´.
 func ticks(text string) string { return strings.ReplaceAll(text, "´", "`") }
-
-func needAstGrep(t *testing.T) {
-	if _, err := exec.LookPath("ast-grep"); err != nil {
-		if os.Getenv("TIERGATE_TEST_TOOLS") == "required" {
-			t.Fatal(err)
-		}
-		t.Skip("ast-grep is not installed")
-	}
-}

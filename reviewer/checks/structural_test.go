@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tiergate/tiergate/reviewer/tooltest"
 )
 
 const (
@@ -30,7 +32,7 @@ rule: {pattern: work()}
 )
 
 func TestAstGrepObeysNothingInTheChange(t *testing.T) {
-	needAstGrep(t)
+	tooltest.Program(t, "ast-grep")
 	result := review(t, structural, files{"rules/print.yml": printRule, "app/old.py": "print(old)\n"}, files{
 		"rules/print.yml": "id: gone\n", "sgconfig.yml": "ruleDirs: [nowhere]\n", ".gitignore": "*.py\n", "app/.ignore": "*\n",
 		"app/old.py":       "work()\nif x:\n    print(old)\n",
@@ -64,7 +66,7 @@ func TestAstGrepFailsClosed(t *testing.T) {
 		expectStop(t, review(t, structural, files{"rules/a.yml": printRule}, change).Stops, "not installed")
 	})
 	t.Run("refusing a rule", func(t *testing.T) {
-		needAstGrep(t)
+		tooltest.Program(t, "ast-grep")
 		expectStop(t, review(t, structural, files{"rules/a.yml": "{id: a, language: python, rule: {kind: nope}}"}, change).Stops, "`nope` is invalid")
 	})
 }

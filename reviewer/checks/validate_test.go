@@ -7,6 +7,7 @@ import (
 
 	"github.com/tiergate/tiergate/reviewer/checks"
 	"github.com/tiergate/tiergate/reviewer/git/gittest"
+	"github.com/tiergate/tiergate/reviewer/tooltest"
 	"github.com/tiergate/tiergate/tiers"
 )
 
@@ -55,7 +56,7 @@ func TestValidateRunsExamplesAndFindsDeadPaths(t *testing.T) {
 }
 
 func TestValidateLoadsAstGrepRules(t *testing.T) {
-	needAstGrep(t)
+	tooltest.Program(t, "ast-grep")
 	expectProblems(t, `checks:
   - id: good
     ast_grep: good.yml
