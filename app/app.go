@@ -89,14 +89,6 @@ type Outcome struct {
 	Wake []Wake
 }
 
-// Wake is a job to queue, with anything that it must be told.
-type Wake struct {
-	Job  Job
-	Note *Note
-}
-
-func (o *Outcome) wake(job Job) { o.Wake = append(o.Wake, Wake{Job: job}) }
-
 func (o *Outcome) retryIn(wait time.Duration) {
 	if wait > 0 && (o.Retry == 0 || wait < o.Retry) {
 		o.Retry = wait

@@ -68,13 +68,13 @@ func (p *pull) postReview(ctx context.Context, page templates.Page) error {
 }
 
 func (p *pull) createReview(ctx context.Context, page templates.Page, inline, rest []tiers.Finding) error {
-	review := &github.PullRequestReviewRequest{CommitID: &p.head, Event: github.String("COMMENT"), Body: github.String(page.Review(inline, rest))}
+	review := &github.PullRequestReviewRequest{CommitID: &p.head, Event: new("COMMENT"), Body: new(page.Review(inline, rest))}
 	for _, f := range inline {
 		side := "RIGHT"
 		if f.Removed {
 			side = "LEFT"
 		}
-		comment := &github.DraftReviewComment{Path: &f.Path, Body: github.String(page.Comment(f)), Side: &side, Line: &f.EndLine}
+		comment := &github.DraftReviewComment{Path: &f.Path, Body: new(page.Comment(f)), Side: &side, Line: &f.EndLine}
 		if f.Line < f.EndLine {
 			comment.StartLine, comment.StartSide = &f.Line, &side
 		}
@@ -108,7 +108,7 @@ func (p *pull) markThreads(ctx context.Context, page templates.Page) error {
 				return fmt.Errorf("resolve the thread of %s: %w", f.ID, err)
 			}
 		}
-		edit := &github.PullRequestComment{Body: github.String(page.Remark(c.GetBody(), f))}
+		edit := &github.PullRequestComment{Body: new(page.Remark(c.GetBody(), f))}
 		if _, _, err = p.REST.PullRequests.EditComment(ctx, p.job.Owner, p.job.Repo, c.GetID(), edit); err != nil && !gone(err) {
 			return fmt.Errorf("mark the comment on %s: %w", f.ID, err)
 		}

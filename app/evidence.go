@@ -53,7 +53,7 @@ func (p *pull) readCI(ctx context.Context) (ci tiers.CI, linters []checks.Extern
 		return ci, nil, err
 	}
 
-	runs, err := CheckRuns(ctx, p.REST, p.job, p.head, github.ListCheckRunsOptions{Filter: github.String("latest")})
+	runs, err := CheckRuns(ctx, p.REST, p.job, p.head, github.ListCheckRunsOptions{Filter: new("latest")})
 	if err != nil {
 		return ci, nil, err
 	}

@@ -74,7 +74,7 @@ func conclusion(name string, v tiers.Verdict) string {
 func (r *run) gateOn(commit string) *gate { return &gate{run: r, commit: commit} }
 
 func (g *gate) list(ctx context.Context) ([]*github.CheckRun, error) {
-	return CheckRuns(ctx, g.REST, g.job, g.commit, github.ListCheckRunsOptions{AppID: &g.Self.ID, Filter: github.String("all")})
+	return CheckRuns(ctx, g.REST, g.job, g.commit, github.ListCheckRunsOptions{AppID: &g.Self.ID, Filter: new("all")})
 }
 
 func (g *gate) refresh(ctx context.Context) error {
@@ -195,9 +195,9 @@ func (g *gate) abandon(ctx context.Context, keep *checkRun) error {
 func (f face) fields() (status, conclusion *string, output *github.CheckRunOutput) {
 	output = &github.CheckRunOutput{Title: &f.title, Summary: &f.summary, Text: &f.text}
 	if f.conclusion == "" {
-		return github.String("in_progress"), nil, output
+		return new("in_progress"), nil, output
 	}
-	return github.String("completed"), &f.conclusion, output
+	return new("completed"), &f.conclusion, output
 }
 
 type urgentKey struct{}
@@ -210,7 +210,7 @@ func (g *gate) create(ctx context.Context, f face) error {
 	if g.green(f.name) && f.conclusion != success {
 		ctx = context.WithValue(ctx, urgentKey{}, true)
 	}
-	options := github.CreateCheckRunOptions{Name: f.name, HeadSHA: g.commit, ExternalID: github.String(g.job.externalID()), Actions: f.buttons}
+	options := github.CreateCheckRunOptions{Name: f.name, HeadSHA: g.commit, ExternalID: new(g.job.externalID()), Actions: f.buttons}
 	options.Status, options.Conclusion, options.Output = f.fields()
 	created, _, err := g.REST.Checks.CreateCheckRun(ctx, g.job.Owner, g.job.Repo, options)
 	if err != nil {

@@ -1,12 +1,9 @@
 package app
 
 import (
-	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/google/go-github/v66/github"
 
@@ -80,35 +77,6 @@ func (j Job) externalID() string {
 	return fmt.Sprintf("%s/%d", PullJob, j.Pull)
 }
 
-// NoteKind is what a note tells.
-type NoteKind string
-
-// The kinds of note.
-const (
-	// Changed announces a pull request's Shape, and Said the key of a comment or review.
-	Changed NoteKind = "changed"
-	Said    NoteKind = "said"
-	// Clicked is a press of the button whose identifier is the value.
-	Clicked NoteKind = "clicked"
-	// Rerun is a press of "Re-run", after which GitHub waits for a new check run.
-	Rerun NoteKind = "rerun"
-)
-
-// Note is what a webhook knew that reading GitHub may not show: a click, which
-// leaves no trace, or a change that the API has not caught up with.
-type Note struct {
-	Kind  NoteKind `json:"kind"`
-	Value string   `json:"value"`
-	By    string   `json:"by,omitempty"`
-	// At is by GitHub's clock, and Received by ours.
-	At       time.Time `json:"at,omitzero"`
-	Received time.Time `json:"received"`
-}
-
-func (r *run) noted(kind NoteKind) bool {
-	return slices.ContainsFunc(r.notes, func(n Note) bool { return n.Kind == kind })
-}
-
 // Shape is a digest of all in a pull request that a verdict depends on.
 func Shape(pr *github.PullRequest) string {
 	own := authorText(pr)
@@ -117,21 +85,3 @@ func Shape(pr *github.PullRequest) string {
 }
 
 func authorText(pr *github.PullRequest) string { return templates.Splice(pr.GetBody(), "") }
-
-func (r *run) wakeCommit(ctx context.Context) error {
-	runs, err := r.gateOn(r.job.Commit).list(ctx)
-	for _, posted := range runs {
-		if job, ok := r.job.ForRun(posted.GetExternalID(), r.job.Commit); ok {
-			r.outcome.Wake = append(r.outcome.Wake, Wake{job, &Note{Kind: Rerun, Received: time.Now()}})
-		}
-	}
-	return err
-}
-
-func (r *run) wakeBranch(ctx context.Context) error {
-	pulls, err := r.pullsInto(ctx, r.job.Branch, "open")
-	for _, pr := range pulls {
-		r.outcome.wake(r.job.ForPull(pr.GetNumber()))
-	}
-	return err
-}

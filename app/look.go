@@ -78,32 +78,3 @@ func (p *pull) readSpan(ctx context.Context) error {
 	}
 	return cmp.Or(g.Wait(), err)
 }
-
-// noticeLag asks for another run while a webhook tells of something that the API
-// does not show.
-func (p *pull) noticeLag() {
-	var latest Note
-	var missing []Note
-	for _, n := range p.notes {
-		if n.Kind == Changed && !n.At.Before(latest.At) {
-			latest = n
-		} else if n.Kind == Said && !p.talk.has(n.Value) {
-			missing = append(missing, n)
-		}
-	}
-	if latest.Kind == Changed && latest.Value != Shape(p.pr) && !p.pr.GetUpdatedAt().After(latest.At) {
-		missing = append(missing, latest)
-	}
-	for _, n := range missing {
-		p.awaitNote(n)
-	}
-}
-
-// awaitNote gives up in time, since what was announced may have been deleted.
-func (r *run) awaitNote(n Note) {
-	const patience = time.Minute
-	if age := time.Since(n.Received); age < patience {
-		r.outcome.Lagging = true
-		r.outcome.retryIn(max(age, 250*time.Millisecond))
-	}
-}

@@ -106,7 +106,7 @@ func TestAStaleGreenIsWithdrawnBeforeAnythingCanFail(t *testing.T) {
 	pull := repo.ProposeWith(standin.PullSpec{Base: "release"}, standin.Commit{Files: files{"good.py": "y()\n"}})
 	pull.Expect(green)
 
-	remove := w.GitHub.Inject(standin.Fault{Match: func(r standin.Request) bool { return r.Git }, Status: 500, Times: -1})
+	remove := breakGit(w)
 	pull.Did(pull.Retarget("agent", "main"))
 	pull.Expect(running)
 	remove()

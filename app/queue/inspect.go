@@ -4,12 +4,30 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tiergate/tiergate/app"
 )
+
+// Depth counts the jobs by state.
+type Depth struct {
+	// Active jobs are waiting or running.
+	Active, Delayed, Parked int
+}
+
+// Depth leaves out the parked jobs that have expired.
+func (q *Queue) Depth(ctx context.Context) (Depth, error) {
+	pipe := q.Redis.Pipeline()
+	expired := strconv.FormatInt(time.Now().AddDate(0, 0, -7).UnixMilli(), 10)
+	active, delayed, parked := pipe.XLen(ctx, stream), pipe.ZCard(ctx, prefix+"due"), pipe.ZCount(ctx, prefix+"parked", expired, "+inf")
+	if _, err := pipe.Exec(ctx); err != nil {
+		return Depth{}, fmt.Errorf("count the jobs: %w", err)
+	}
+	return Depth{int(active.Val()), int(delayed.Val()), int(parked.Val())}, nil
+}
 
 // Age is how long the job that has been ready the longest has waited for a worker.
 func (q *Queue) Age(ctx context.Context) (time.Duration, error) {

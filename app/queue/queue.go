@@ -25,7 +25,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -182,21 +181,4 @@ func (q *Queue) promote(ctx context.Context) error {
 		return err
 	}
 	return q.step(ctx, "promote", "").Err()
-}
-
-// Depth counts the jobs by state.
-type Depth struct {
-	// Active jobs are waiting or running.
-	Active, Delayed, Parked int
-}
-
-// Depth counts the jobs.
-func (q *Queue) Depth(ctx context.Context) (Depth, error) {
-	pipe := q.Redis.Pipeline()
-	expired := strconv.FormatInt(time.Now().AddDate(0, 0, -7).UnixMilli(), 10)
-	active, delayed, parked := pipe.XLen(ctx, stream), pipe.ZCard(ctx, prefix+"due"), pipe.ZCount(ctx, prefix+"parked", expired, "+inf")
-	if _, err := pipe.Exec(ctx); err != nil {
-		return Depth{}, fmt.Errorf("count the jobs: %w", err)
-	}
-	return Depth{int(active.Val()), int(delayed.Val()), int(parked.Val())}, nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/tiergate/tiergate/app"
 	"github.com/tiergate/tiergate/app/auth"
@@ -29,13 +28,4 @@ func JobsFor(ctx context.Context, event string, body []byte) ([]app.Wake, error)
 		jobs[i] = app.Wake{Job: e.Job, Note: e.Note}
 	}
 	return jobs, err
-}
-
-// RetryAfter is how long to wait after a job's attempt has failed with err, and
-// whether GitHub refused the request, which waiting seldom cures.
-func RetryAfter(err error, attempt int) (wait time.Duration, refused bool) {
-	if wait, limited := rateLimit(err); limited {
-		return wait + backoff(1), false
-	}
-	return backoff(attempt), isRejection(err)
 }

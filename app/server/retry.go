@@ -4,12 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"net/http"
-	"strconv"
 	"time"
-
-	"github.com/bradleyfalzon/ghinstallation/v2"
-	"github.com/google/go-github/v66/github"
 
 	"github.com/tiergate/tiergate/app"
 	"github.com/tiergate/tiergate/app/queue"
@@ -32,6 +27,15 @@ func backoff(attempt int) time.Duration {
 
 // spread lengthens a wait that many jobs share.
 func spread(wait time.Duration) time.Duration { return wait + rand.N(time.Second/2+wait/10) }
+
+// RetryAfter is how long to wait after a job's attempt has failed with err, and
+// whether GitHub refused the request, which waiting seldom cures.
+func RetryAfter(err error, attempt int) (wait time.Duration, refused bool) {
+	if wait, limited := rateLimit(err); limited {
+		return wait + backoff(1), false
+	}
+	return backoff(attempt), isRejection(err)
+}
 
 // ending says when a job runs next.
 func (a attempt) ending(ctx context.Context, o app.Outcome, err error) queue.Ending {
@@ -98,59 +102,4 @@ func (a attempt) giveUp(ctx context.Context, cause error) queue.Ending {
 		return queue.Ending{Next: queue.Delayed, Wait: backoff(mostAttempts + 1), Attempts: mostAttempts - 1}
 	}
 	return queue.Ending{Next: queue.Parked}
-}
-
-// response is GitHub's answer behind an error, if it gave one.
-func response(err error) *http.Response {
-	if answer, ok := errors.AsType[*github.ErrorResponse](err); ok {
-		return answer.Response
-	}
-	if answer, ok := errors.AsType[*ghinstallation.HTTPError](err); ok {
-		return answer.Response
-	}
-	return nil
-}
-
-// status is that of GitHub's answer behind an error, or 0.
-func status(err error) int {
-	if answer := response(err); answer != nil { //nolint:bodyclose // the client has closed it
-		return answer.StatusCode
-	}
-	return 0
-}
-
-// isRejection reports whether GitHub said no, as opposed to not answering.
-func isRejection(err error) bool {
-	_, limited := rateLimit(err)
-	return status(err)/100 == 4 && !limited
-}
-
-// rateLimit says how long GitHub has asked us to wait.
-func rateLimit(err error) (time.Duration, bool) {
-	if limit, ok := errors.AsType[*github.RateLimitError](err); ok {
-		return max(time.Until(limit.Rate.Reset.Time), 0), true
-	}
-	if limit, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
-		if limit.RetryAfter == nil {
-			return time.Minute, true
-		}
-		return max(*limit.RetryAfter, 0), true
-	}
-	if limit, ok := errors.AsType[graphQLLimit](err); ok {
-		return limit.wait, true
-	}
-	if answer := response(err); answer != nil { //nolint:bodyclose // the client has closed it
-		return askedToWait(answer)
-	}
-	return 0, false
-}
-
-func askedToWait(answer *http.Response) (time.Duration, bool) {
-	if seconds, err := strconv.Atoi(answer.Header.Get("Retry-After")); err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	if reset, err := strconv.ParseInt(answer.Header.Get("X-RateLimit-Reset"), 10, 64); err == nil && answer.Header.Get("X-RateLimit-Remaining") == "0" {
-		return max(time.Until(time.Unix(reset, 0)), 0), true
-	}
-	return time.Minute, answer.StatusCode == http.StatusTooManyRequests
 }

@@ -43,7 +43,8 @@ func (s *Server) receive(c *gin.Context) {
 		c.String(http.StatusUnauthorized, "wrong signature\n")
 		return
 	}
-	read, handled := readers[github.WebHookType(c.Request)]
+	event, delivery := github.WebHookType(c.Request), github.DeliveryID(c.Request)
+	read, handled := readers[event]
 	if !handled {
 		c.String(http.StatusOK, "ignored\n")
 		return
@@ -58,7 +59,6 @@ func (s *Server) receive(c *gin.Context) {
 		c.String(http.StatusBadRequest, "the payload is not the JSON of this event\n")
 		return
 	}
-	event, delivery := github.WebHookType(c.Request), github.DeliveryID(c.Request)
 	// What a refused account once had here may still be deleted.
 	leaving := strings.HasPrefix(event, "installation")
 	if owner := p.Repository.Owner.Login; !leaving && !s.serves(owner) {
