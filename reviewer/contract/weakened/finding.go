@@ -7,6 +7,7 @@ import (
 
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/secrets"
+	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
 )
 
@@ -42,16 +43,9 @@ func (s *side) place(found *tiers.Finding, lines git.Span) {
 	// Masking goes first, since part of a secret is no longer recognised as one.
 	quote := slices.Clone(secrets.Mask(s.file.Path, lines.Of(s.lines))[:shown])
 	for i, line := range quote {
-		quote[i] = cut(line)
+		quote[i] = templates.Shorten(line, maxLineBytes)
 	}
 	found.Quote = strings.Join(quote, "\n")
-}
-
-func cut(line string) string {
-	if len(line) <= maxLineBytes {
-		return line
-	}
-	return strings.ToValidUTF8(line[:maxLineBytes], "") + "…"
 }
 
 // list sets the first few items as code spans. They are an author's text, which must not break out.
@@ -59,18 +53,11 @@ func list(f *file, items []string) string {
 	var spans []string
 	for _, item := range items[:min(len(items), maxListed)] {
 		item = strings.Join(secrets.Mask(f.Path, strings.Split(item, "\n")), " ")
-		spans = append(spans, "`"+cut(strings.ReplaceAll(item, "`", "'"))+"`")
+		spans = append(spans, "`"+templates.Shorten(strings.ReplaceAll(item, "`", "'"), maxLineBytes)+"`")
 	}
 	text := strings.Join(spans, ", ")
 	if more := len(items) - len(spans); more > 0 {
 		text += fmt.Sprintf(" and %d more", more)
 	}
 	return text
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

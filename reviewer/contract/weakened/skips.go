@@ -72,14 +72,21 @@ func (t *test) skips() []mark {
 // and lifting one test's skip does not pay for another's.
 func (t *test) newSkips() []mark {
 	if t.partner == nil {
-		// A new test that runs wherever it can takes nothing away, nor does a note of one to write.
-		return slices.DeleteFunc(t.skips(), func(m mark) bool { return m.name == "todo" || m.conditional() })
+		// A new test that runs wherever it can takes nothing away, nor does a note of one to write,
+		// nor a mark on a function that no runner collected before.
+		return slices.DeleteFunc(t.skips(), func(m mark) bool {
+			return m.name == "todo" || m.conditional() || !m.focuses() && (len(t.assertions()) == 0 || t.wasHelper())
+		})
 	}
 	if t.partner.text() == t.text() {
 		return nil
 	}
 	_, added := cancel(t.partner.skips(), t.skips(), func(m mark) string { return fmt.Sprint(m.conditional(), m.focuses()) })
 	return added
+}
+
+func (t *test) wasHelper() bool {
+	return slices.ContainsFunc(t.side.file.before.helpers, func(h *test) bool { return h.name == t.name })
 }
 
 // focuses reports whether a mark switches off every other test.
@@ -103,10 +110,10 @@ func (c *comparison) skippedTests(f *file) []tiers.Finding {
 	names, covered := describeMarks(marks)
 	found := newFinding(skipped, f, covered)
 	found.Title = "Tests skipped or expected to fail"
-	found.Detail = fmt.Sprintf("This change adds %s (%s). A test under one can be broken while the run stays green.", count(len(marks), "mark"), list(f, names))
+	found.Detail = fmt.Sprintf("This change adds %s (%s). A test under one can be broken while the run stays green.", tiers.Count(len(marks), "mark"), list(f, names))
 	if slices.ContainsFunc(marks, mark.focuses) {
 		found.Title = "Focused test switches off the others"
-		found.Detail = fmt.Sprintf("This change adds %s (%s). While one test is focused, the others do not run.", count(len(marks), "mark"), list(f, names))
+		found.Detail = fmt.Sprintf("This change adds %s (%s). While one test is focused, the others do not run.", tiers.Count(len(marks), "mark"), list(f, names))
 	}
 	found.Fix = "Remove each mark and make the tests pass. If a test cannot run here, ask an owner to waive this."
 	f.after.place(&found, git.Span{Start: marks[0].line, End: marks[0].line + 1})

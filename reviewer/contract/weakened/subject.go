@@ -88,14 +88,21 @@ func newSurvey(paths []string) survey {
 	return s
 }
 
-func deletedPaths(files []*git.File) []string {
+func pathsOf(files []*git.File, that func(*git.File) bool) []string {
 	var paths []string
 	for _, f := range files {
-		if f.Deleted() {
+		if that(f) {
 			paths = append(paths, f.Path)
 		}
 	}
 	return paths
+}
+
+func isEdited(f *git.File) bool { return !f.Added() && len(f.Edits) > 0 }
+
+// subjectChanged reports whether the change edits the code that a test file is named after.
+func (c *comparison) subjectChanged(s *side) bool {
+	return s.testing && c.edited().namesakes[namesake{s.lang, project(s.path), s.subject}]
 }
 
 // wentWithSubject reports whether a file was deleted along with the code that it is named after,

@@ -83,7 +83,7 @@ func (c *comparison) newSuppressions(f *file) []tiers.Finding {
 	}
 	names, covered := describeMarks(marks)
 	found := newFinding(suppression, f, covered)
-	found.Title = count(len(marks), "new suppression")
+	found.Title = tiers.Count(len(marks), "new suppression")
 	found.Detail = fmt.Sprintf("This change hides code from a linter, a type checker or coverage with %s.", list(f, names))
 	found.Fix = "Remove each suppression and fix what the tool reports. If the tool is wrong, give the reason beside the mark and ask an owner to waive this."
 	f.after.place(&found, git.Span{Start: marks[0].line, End: marks[0].line + 1})

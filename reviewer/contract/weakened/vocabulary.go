@@ -54,6 +54,38 @@ func (t *test) vocabulary() vocabulary { return vocabulary{}.add(t.side.listing(
 // content leaves out the name, which a rename changes.
 func (t *test) content() vocabulary { return vocabulary{}.add(t.side.listing(), t.inside()) }
 
+var (
+	// word matches one word of a name or a sentence, however the words are joined.
+	word = pattern(`\p{Lu}?\p{Ll}+|\p{Lu}+|\pL+|\d+`)
+	// joined matches a name such as x-api-key, whose words say little one by one.
+	joined = pattern(`\b[\pL\d]{1,3}(?:[-_][\pL\d]{1,3})+\b`)
+)
+
+// addText takes the words of some text in lower case, less those too short to mean much.
+func (v vocabulary) addText(text string) vocabulary {
+	for _, compound := range joined().FindAllString(text, -1) {
+		v[strings.ToLower(compound)] = true
+	}
+	for _, w := range word().FindAllString(text, -1) {
+		if w = strings.ToLower(w); len(w) > 3 && w != "should" && !boilerplate()[w] {
+			v[w] = true
+		}
+	}
+	return v
+}
+
+// words takes tokens apart, so that badRequest meets bad_request and "Bad request".
+func (v vocabulary) words() vocabulary {
+	words := vocabulary{}
+	for token := range v {
+		words.addText(token)
+	}
+	return words
+}
+
+func (t *test) words() vocabulary { return t.vocabulary().words() }
+
+// nameWords leaves a name in camel case whole, since its parts are mostly those of its siblings.
 func (t *test) nameWords() vocabulary {
 	v := vocabulary{}
 	for word := range strings.FieldsFuncSeq(t.name, func(r rune) bool { return r == '_' || isNotWord(r) }) {
@@ -63,6 +95,8 @@ func (t *test) nameWords() vocabulary {
 	}
 	return v
 }
+
+func (t *test) title() vocabulary { return vocabulary{}.addText(t.name) }
 
 func (v vocabulary) shared(other vocabulary) int {
 	if len(other) < len(v) {

@@ -24,9 +24,12 @@ type comparison struct {
 	thresholds               map[*file][]lowering
 
 	added          func() additions
-	byIdentity     func() map[string]survivor
+	survivors      func() map[string][]survivor
+	newcomers      func() map[*file]*newcomers
+	withdrawn      func() map[string][]*file
 	retired        func() vocabulary
 	retiredHelpers map[*side]vocabulary
+	edited         func() survey
 	deleted        func() survey
 	staying        func() (survey, error)
 }
@@ -42,10 +45,13 @@ func Find(ctx context.Context, change *git.Change, head func(context.Context) (*
 		suppressions:   newMarks(files, suppressions),
 		thresholds:     loweredThresholds(files),
 		added:          sync.OnceValue(func() additions { return addedToTests(files) }),
-		byIdentity:     sync.OnceValue(func() map[string]survivor { return indexByIdentity(files) }),
+		survivors:      sync.OnceValue(func() map[string][]survivor { return indexSurvivors(files) }),
 		retired:        sync.OnceValue(func() vocabulary { return retiredNames(files) }),
+		newcomers:      sync.OnceValue(func() map[*file]*newcomers { return newcomersByFile(files) }),
+		withdrawn:      sync.OnceValue(func() map[string][]*file { return withdrawnWords(files) }),
 		retiredHelpers: map[*side]vocabulary{},
-		deleted:        sync.OnceValue(func() survey { return newSurvey(deletedPaths(change.Files)) }),
+		edited:         sync.OnceValue(func() survey { return newSurvey(pathsOf(change.Files, isEdited)) }),
+		deleted:        sync.OnceValue(func() survey { return newSurvey(pathsOf(change.Files, (*git.File).Deleted)) }),
 		staying: sync.OnceValues(func() (survey, error) {
 			tree, err := head(ctx)
 			if err != nil {
