@@ -8,6 +8,7 @@ import (
 
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/secrets"
+	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
 )
 
@@ -66,22 +67,13 @@ type redactor struct {
 }
 
 func newRedactor(files []*file) *redactor {
-	// A shorter value recurs by chance, and a longer one is no credential.
-	const shortest, longest = 8, 16 << 10
-	var values, pairs []string
+	var values []string
 	for _, f := range files {
 		for _, secret := range f.secrets {
-			if n := len(secret.Value); n >= shortest && n <= longest {
-				values = append(values, secret.Value)
-			}
+			values = append(values, secret.Value)
 		}
 	}
-	// The replacer prefers earlier pairs, and one value may begin another.
-	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, value := range values {
-		pairs = append(pairs, value, secrets.Placeholder)
-	}
-	return &redactor{strings.NewReplacer(pairs...), map[*file][]string{}, map[string]string{}}
+	return &redactor{secrets.Repeats(values), map[*file][]string{}, map[string]string{}}
 }
 
 // quote masks before it cuts, or a cut could leave half a secret. Clean means that nothing was masked.
@@ -113,9 +105,4 @@ func (r *redactor) prose(text string) string {
 }
 
 // cut returns a copy, so that a finding does not keep its whole file in memory.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return strings.Clone(text)
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
+func cut(text string, limit int) string { return strings.Clone(templates.Shorten(text, limit)) }

@@ -11,7 +11,7 @@ func TestPythonImports(t *testing.T) {
 		"svc/pyproject.toml": "", "svc/src/app/__init__.py": "", "svc/src/app/api/__init__.py": "", "svc/src/app/api/views.py": "",
 		"svc/src/app/api/errors.py": "", "svc/src/app/domain/__init__.py": "",
 	}
-	expectMarked(t, policy, tree, files{"svc/src/app/domain/a.py": `import os, app.api.views as BAD
+	expectMarked(t, policy, tree, files{"svc/src/app/domain/B.PY": "import app.api.views as BAD", "svc/src/app/domain/a.py": `import os, app.api.views as BAD
 from app import api  # BAD
 from ..api import (  # BAD
     views,

@@ -1,12 +1,10 @@
 package checks
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/url"
 	"path"
 	"regexp"
@@ -14,9 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/secrets"
 	"github.com/tiergate/tiergate/tiers"
 )
@@ -86,11 +82,7 @@ func ReadSARIF(data []byte, root string) ([]External, error) {
 		Version string
 		Runs    []sarifRun
 	}
-	data, err := io.ReadAll(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
-	if err == nil {
-		err = json.Unmarshal(data, &log)
-	}
-	switch {
+	switch err := json.Unmarshal([]byte(git.Decode(data).String()), &log); {
 	case err != nil:
 		return nil, fmt.Errorf("not a SARIF file: %w", err)
 	case !strings.HasPrefix(log.Version, "2.1") || log.Runs == nil:

@@ -17,8 +17,8 @@ import (
 // empty line costs far more to hold than its one byte.
 const (
 	MaxFiles       = 20_000
-	MaxChangeBytes = 512 << 20
-	MaxChangeLines = 10_000_000
+	maxChangeBytes = 512 << 20
+	maxChangeLines = 10_000_000
 )
 
 // ErrTooLarge is wrapped by the error for a change past those bounds.
@@ -117,11 +117,11 @@ func (r *Repo) fill(ctx context.Context, files []*File) error {
 		for _, run := range text.Legible {
 			held += len(run)
 		}
-		if lines += len(text.Lines); lines > MaxChangeLines {
-			return fmt.Errorf("%w: its files hold more than %d million lines", ErrTooLarge, MaxChangeLines/1_000_000)
+		if lines += len(text.Lines); lines > maxChangeLines {
+			return fmt.Errorf("%w: its files hold more than %d million lines", ErrTooLarge, maxChangeLines/1_000_000)
 		}
-		if held > MaxChangeBytes {
-			return fmt.Errorf("%w: its files hold more than %d MiB of text", ErrTooLarge, MaxChangeBytes>>20)
+		if held > maxChangeBytes {
+			return fmt.Errorf("%w: its files hold more than %d MiB of text", ErrTooLarge, maxChangeBytes>>20)
 		}
 		return nil
 	})
@@ -134,10 +134,10 @@ type patch struct{ edits, hunks []Edit }
 func (r *Repo) patches(ctx context.Context, base, head string) (map[[2]string]patch, error) {
 	patches := map[[2]string]patch{}
 	err := r.git("diff-tree", "-r", "--patch", "--full-index", "--find-renames", "--diff-filter=MR", base, head).stream(ctx, func(out io.Reader) error {
-		limited := &io.LimitedReader{R: out, N: MaxChangeBytes}
+		limited := &io.LimitedReader{R: out, N: maxChangeBytes}
 		files, _, err := gitdiff.Parse(limited)
 		if limited.N == 0 {
-			return fmt.Errorf("%w: its diff is over %d MiB", ErrTooLarge, MaxChangeBytes>>20)
+			return fmt.Errorf("%w: its diff is over %d MiB", ErrTooLarge, maxChangeBytes>>20)
 		}
 		for _, f := range files {
 			if !f.IsBinary {

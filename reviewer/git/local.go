@@ -1,11 +1,9 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -82,6 +80,12 @@ func (l *Local) Branch(ctx context.Context) string {
 	return name
 }
 
+// HooksDir is where git looks for this repository's hooks. It may not exist yet,
+// and core.hooksPath may put it anywhere.
+func (l *Local) HooksDir(ctx context.Context) (string, error) {
+	return l.user("rev-parse", "--path-format=absolute", "--git-path", "hooks").output(ctx)
+}
+
 // DefaultBranch returns the tip of the branch that changes are merged into.
 func (l *Local) DefaultBranch(ctx context.Context) (string, error) {
 	likely := []string{"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master", "refs/heads/main", "refs/heads/master", "refs/heads/trunk"}
@@ -147,41 +151,6 @@ func copyIndex(from, to string) error {
 		return err
 	}
 	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
-// Apply returns the tree that a patch makes of base.
-func (r *Repo) Apply(ctx context.Context, base string, patch io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(patch, MaxChangeBytes+1))
-	if err != nil {
-		return "", fmt.Errorf("read the diff: %w", err)
-	} else if len(data) > MaxChangeBytes {
-		return "", fmt.Errorf("%w: its diff is over %d MiB", ErrTooLarge, MaxChangeBytes>>20)
-	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		return "", errors.New("the diff is empty; the command that wrote it may have failed")
-	}
-	if _, err := r.git("read-tree", base).output(ctx); err != nil {
-		return "", err
-	}
-	apply := r.git("apply", "--cached", "--ignore-whitespace", "--whitespace=nowarn", "-")
-	apply.stdin = bytes.NewReader(asGitWroteIt(data))
-	if _, err := apply.output(ctx); err != nil {
-		return "", fmt.Errorf("the diff does not apply to %.10s: %w", base, err)
-	}
-	return r.git("write-tree", "--missing-ok").output(ctx)
-}
-
-// asGitWroteIt undoes what saving does to a patch. Git ends no header with CRLF,
-// so if every line ends so, an editor or a shell has added the CR.
-func asGitWroteIt(patch []byte) []byte {
-	patch = withoutBOM(patch)
-	if bytes.Count(patch, []byte("\r\n")) == bytes.Count(patch, []byte("\n")) {
-		patch = bytes.ReplaceAll(patch, []byte("\r\n"), []byte("\n"))
-	}
-	if !bytes.HasSuffix(patch, []byte("\n")) {
-		patch = append(patch, '\n')
-	}
-	return patch
 }
 
 // Relative turns a path as the user typed it into one from the repository's top.

@@ -22,8 +22,8 @@ import (
 	"time"
 )
 
-// ScratchPrefix starts the name of every throwaway repository.
-const ScratchPrefix = "tiergate-git-"
+// scratchPrefix starts the name of every throwaway repository.
+const scratchPrefix = "tiergate-git-"
 
 // Repo is a throwaway repository. It is safe for concurrent use.
 type Repo struct {
@@ -45,7 +45,7 @@ var inherited = []string{
 
 // scratch lays the repository out by hand, which saves starting git for it.
 func scratch(parent, objectFormat string) (*Repo, error) {
-	dir, err := os.MkdirTemp(parent, ScratchPrefix)
+	dir, err := os.MkdirTemp(parent, scratchPrefix)
 	if err != nil {
 		return nil, fmt.Errorf("make a scratch repository: %w", err)
 	}

@@ -3,11 +3,10 @@ package ledger_test
 import (
 	"context"
 	"encoding/json"
-	"maps"
-	"sync"
 	"testing"
 
 	"github.com/tiergate/tiergate/reviewer"
+	"github.com/tiergate/tiergate/reviewer/disk"
 	"github.com/tiergate/tiergate/reviewer/git/gittest"
 	"github.com/tiergate/tiergate/reviewer/ledger"
 	"github.com/tiergate/tiergate/reviewer/model"
@@ -36,7 +35,7 @@ type pull struct {
 func open(t *testing.T, base files) *pull {
 	t.Parallel()
 	repo := gittest.New(t)
-	return &pull{t: t, repo: repo, base: repo.Commit(base), cache: &memory{values: map[string][]byte{}}}
+	return &pull{t: t, repo: repo, base: repo.Commit(base), cache: disk.Folder(t.TempDir())}
 }
 
 // another opens a second pull request on the same work tree and cache.
@@ -105,28 +104,4 @@ func fault(path, quote, title string, pairs ...string) map[string]string {
 		f[pairs[i]] = pairs[i+1]
 	}
 	return f
-}
-
-type memory struct {
-	mu     sync.Mutex
-	values map[string][]byte
-}
-
-func (m *memory) Get(_ context.Context, keys []string) (map[string][]byte, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	found := map[string][]byte{}
-	for _, key := range keys {
-		if value, ok := m.values[key]; ok {
-			found[key] = value
-		}
-	}
-	return found, nil
-}
-
-func (m *memory) Put(_ context.Context, values map[string][]byte) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	maps.Copy(m.values, values)
-	return nil
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,12 +16,23 @@ var thinkingEnd = regexp.MustCompile(`</think(?:ing)?>|\[/THINK\]`)
 // Each tag costs a pass over the rest of the reply.
 const maxThinkingEnds = 64
 
-func compileSchema(raw json.RawMessage) (*jsonschema.Resolved, error) {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(raw, &schema); err != nil {
+// Accept holds an answer that came by another way to the same checks as a server's.
+func (req Request) Accept(content string) (json.RawMessage, error) {
+	schema, err := req.compileSchema()
+	if err != nil {
 		return nil, err
 	}
-	return schema.Resolve(nil)
+	return answerIn(content, schema)
+}
+
+func (req Request) compileSchema() (*jsonschema.Resolved, error) {
+	var schema jsonschema.Schema
+	parseErr := json.Unmarshal(req.Schema, &schema)
+	resolved, err := schema.Resolve(nil)
+	if err = cmp.Or(parseErr, err); err != nil {
+		return nil, fmt.Errorf("schema %q: %w", req.Name, err)
+	}
+	return resolved, nil
 }
 
 func answerIn(content string, schema *jsonschema.Resolved) (json.RawMessage, error) {

@@ -86,9 +86,9 @@ func (c *Client) Name() string { return c.config.Model }
 // unless ctx ended or the schema itself is broken. Usage counts either way.
 func (c *Client) Ask(ctx context.Context, req Request) (json.RawMessage, Usage, error) {
 	var total Usage
-	schema, err := compileSchema(req.Schema)
+	schema, err := req.compileSchema()
 	if err != nil {
-		return nil, total, fmt.Errorf("schema %q: %w", req.Name, err)
+		return nil, total, err
 	}
 	var d dialect
 	retries, reminded := 0, false

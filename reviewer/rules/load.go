@@ -16,7 +16,7 @@ const (
 	MaxImportDepth = 5
 	MaxFiles       = 2000
 	MaxFileBytes   = 1 << 20
-	MaxBytes       = 16 << 20
+	maxBytes       = 16 << 20
 )
 
 // source is a file that loads, or that should have.
@@ -51,9 +51,6 @@ type loader struct {
 // imports and one more where symbolic links intervene. A path for which private
 // is true never loads, by any route.
 func Load(ctx context.Context, tree *git.Tree, policy *tiers.Policy, private func(path string) bool) (*Book, error) {
-	if private == nil {
-		private = func(string) bool { return false }
-	}
 	book := &Book{places: newPlaces(policy.Rules, private), byFolder: map[string][]*Doc{}, reached: map[string]bool{}, paths: tree.Paths()}
 	l := &loader{
 		resolver: resolver{tree, private, map[string]git.Text{}, map[string]bool{}, book.reached},
@@ -204,8 +201,8 @@ func (l *loader) parse(file string, text git.Text) *source {
 		return l.leaveOut(file, "not text")
 	case text.Bytes > MaxFileBytes:
 		return l.leaveOut(file, fmt.Sprintf("past the limit of %d MiB for one file", MaxFileBytes>>20))
-	case l.bytes+text.Bytes > MaxBytes:
-		return l.leaveOut(file, fmt.Sprintf("past the limit of %d MiB for all rule files", MaxBytes>>20))
+	case l.bytes+text.Bytes > maxBytes:
+		return l.leaveOut(file, fmt.Sprintf("past the limit of %d MiB for all rule files", maxBytes>>20))
 	}
 	l.bytes += text.Bytes
 	// Masking comes first, so that no scope or warning can hold a secret either.

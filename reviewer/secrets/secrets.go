@@ -11,7 +11,6 @@ package secrets
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -67,7 +66,11 @@ func Mask(path string, lines []string) []string {
 	if len(matches) == 0 {
 		return lines
 	}
-	repeats := repeatsOf(text, matches)
+	values := make([]string, len(matches))
+	for i, m := range matches {
+		values[i] = text[m.start:m.end]
+	}
+	repeats := Repeats(values)
 	matches = merge(matches)
 	masked := make([]string, len(lines))
 	for i, at := range lineStarts(lines) {
@@ -107,17 +110,14 @@ func lineStarts(lines []string) []int {
 	return starts
 }
 
-func repeatsOf(text string, matches []match) *strings.Replacer {
-	values := map[string]bool{}
-	for _, m := range matches {
-		if n := m.end - m.start; n >= minRepeat && n <= maxRepeat {
-			values[text[m.start:m.end]] = true
-		}
-	}
+// Repeats masks the values of known secrets wherever they recur, even without
+// the context that gave them away.
+func Repeats(values []string) *strings.Replacer {
+	values = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return len(value) < minRepeat || len(value) > maxRepeat })
 	// The replacer prefers earlier pairs, and one value may begin another.
-	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
 	var pairs []string
-	for _, value := range slices.SortedFunc(maps.Keys(values), longestFirst) {
+	for _, value := range slices.Compact(values) {
 		pairs = append(pairs, value, Placeholder)
 	}
 	return strings.NewReplacer(pairs...)

@@ -31,7 +31,7 @@ const (
 )
 
 func languageOf(file string) language {
-	switch path.Ext(file) {
+	switch strings.ToLower(path.Ext(file)) {
 	case ".go":
 		return golang
 	case ".py", ".pyi":

@@ -116,7 +116,6 @@ func (l *Layout) python(importer string, i Import) string {
 	roots = append(roots, l.pythonRoots...)
 	top, _, nested := strings.Cut(module, "/")
 	for _, root := range roots {
-
 		if found := within(root); found != "" {
 			return found
 		}

@@ -16,8 +16,8 @@ import (
 	"github.com/tiergate/tiergate/reviewer/checks/source"
 )
 
-// ErrTooCostly means that a search gave up rather than take quadratic time.
-var ErrTooCostly = errors.New("the pattern reads the same text over and over")
+// errTooCostly means that a search gave up rather than take quadratic time.
+var errTooCostly = errors.New("the pattern reads the same text over and over")
 
 // Pattern is safe for concurrent use.
 type Pattern struct {

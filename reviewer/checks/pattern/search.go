@@ -31,7 +31,7 @@ func (s *search) all() (found []Match, err error) {
 	text := s.view.Text
 	for at := 0; at < len(text); {
 		if s.meter.read > 8*len(text)+1<<20 {
-			return nil, ErrTooCostly
+			return nil, errTooCostly
 		}
 		groups, err := s.next(at)
 		if groups == nil {

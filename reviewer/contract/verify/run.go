@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// DefaultTimeout bounds a step when the caller sets no bound.
-const DefaultTimeout = 10 * time.Minute
+// defaultTimeout bounds a step when the caller sets no bound.
+const defaultTimeout = 10 * time.Minute
 
 // Status is how a step ended.
 type Status string
@@ -49,7 +49,7 @@ type Outcome struct {
 // hands each result to report, if that is not nil. What a step leaves running,
 // such as a server, lives until the run ends.
 func (p *Plan) Run(ctx context.Context, timeout time.Duration, report func(Result)) Outcome {
-	host := &host{dir: p.Dir, timeout: cmp.Or(timeout, DefaultTimeout)}
+	host := &host{dir: p.Dir, timeout: cmp.Or(timeout, defaultTimeout)}
 	defer host.close()
 
 	outcome := Outcome{Results: []Result{}, Notes: p.Notes}
