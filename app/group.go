@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -28,10 +29,14 @@ func (r *run) reconcileGroup(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	members, err := r.members(ctx, span)
-	if err != nil || len(members) == 0 {
-		return r.dropGroup(ctx, err)
+	entries, err := r.entries(ctx, span)
+	if err != nil {
+		return err
 	}
+	if len(entries) == 0 {
+		return r.dropGroup(ctx)
+	}
+	members := slices.Sorted(maps.Keys(entries))
 
 	var stops []tiers.Stop
 	var decisions []tiers.Decision
@@ -41,7 +46,7 @@ func (r *run) reconcileGroup(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("read pull request %d: %w", number, err)
 		}
-		stop, decided, err := r.standing(ctx, pr)
+		stop, decided, err := r.standing(ctx, pr, builtOn(span, entries[number]))
 		if err != nil {
 			return err
 		}
@@ -70,14 +75,14 @@ func (r *run) reconcileGroup(ctx context.Context) error {
 	return r.showGroup(ctx, checkName(a.Policy, base, repository), page, members)
 }
 
-// members lists the pull requests in the group: its own, and those queued ahead
-// of it, which merge with it. It is empty once the group has left the queue.
-func (r *run) members(ctx context.Context, span *github.CommitsComparison) ([]int, error) {
+// entries gives the queue's commit for each pull request in the group: its own, and
+// those ahead of it, which merge with it. It is empty once the group has left the queue.
+func (r *run) entries(ctx context.Context, span *github.CommitsComparison) (map[int]string, error) {
 	refs, _, err := r.REST.Git.ListMatchingRefs(ctx, r.job.Owner, r.job.Repo, &github.ReferenceListOptions{Ref: "heads/gh-readonly-queue/" + r.job.Branch + "/"}) // GitHub does not page this list
 	if err != nil {
 		return nil, fmt.Errorf("list the merge queue: %w", err)
 	}
-	var members []int
+	entries := map[int]string{}
 	queued := false
 	for _, ref := range refs {
 		name, commit := queueRef.FindStringSubmatch(ref.GetRef()), ref.GetObject().GetSHA()
@@ -87,20 +92,27 @@ func (r *run) members(ctx context.Context, span *github.CommitsComparison) ([]in
 		// With more commits than were listed, any entry may be among them.
 		within := !listsAll(span) || includes(span, commit)
 		if number, err := strconv.Atoi(name[2]); err == nil && within {
-			members, queued = append(members, number), queued || commit == r.job.Commit
+			entries[number], queued = commit, queued || commit == r.job.Commit
 		}
 	}
 	if !queued {
 		return nil, nil
 	}
-	return slices.Compact(slices.Sorted(slices.Values(members))), nil
+	return entries, nil
+}
+
+// builtOn is the commit under an entry, if that is listed and not the base branch's tip.
+func builtOn(span *github.CommitsComparison, entry string) string {
+	for _, c := range span.Commits {
+		if c.GetSHA() == entry && len(c.Parents) > 0 && includes(span, c.Parents[0].GetSHA()) {
+			return c.Parents[0].GetSHA()
+		}
+	}
+	return ""
 }
 
 // dropGroup ends the check of a group that is not in the queue, or not yet visibly.
-func (r *run) dropGroup(ctx context.Context, err error) error {
-	if err != nil {
-		return err
-	}
+func (r *run) dropGroup(ctx context.Context) error {
 	for _, n := range r.notes {
 		r.awaitNote(n)
 	}
@@ -114,17 +126,33 @@ func (r *run) dropGroup(ctx context.Context, err error) error {
 }
 
 // standing gives the stop that a member's own verdict puts on the group, if any,
-// and the decisions that its code brings along.
-func (r *run) standing(ctx context.Context, pr *github.PullRequest) ([]tiers.Stop, []tiers.Decision, error) {
+// and the decisions that its code brings along. ahead is what it is queued on, if anything.
+func (r *run) standing(ctx context.Context, pr *github.PullRequest, ahead string) ([]tiers.Stop, []tiers.Decision, error) {
 	record, err := r.recordOf(ctx, pr)
 	if err != nil {
 		return nil, nil, err
 	}
+	// A verdict is for one merge base, which a push or an entry ahead may have moved.
+	var stale, overtaken bool
+	if record.Verdict == tiers.Passed {
+		if stale, err = r.differsOn(ctx, branchRef(r.job.Branch), pr, record); err == nil && ahead != "" {
+			overtaken, err = r.differsOn(ctx, ahead, pr, record)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
 	switch {
-	case record.Verdict == "" || record.Verdict == tiers.Pending || record.Base != r.job.Branch:
+	case record.Verdict == "" || record.Verdict == tiers.Pending || record.Base != r.job.Branch || stale:
 		r.outcome.wake(r.job.ForPull(pr.GetNumber()))
 		r.outcome.retryIn(10 * time.Second)
 		return []tiers.Stop{{Reason: tiers.EvidencePending, Detail: fmt.Sprintf("Pull request %d has no verdict yet.", pr.GetNumber()), Remedy: "This check waits for it."}}, nil, nil
+	case overtaken:
+		r.outcome.retryIn(time.Minute)
+		return []tiers.Stop{{
+			Reason: tiers.EvidencePending, Detail: fmt.Sprintf("Pull request %d shares commits with one ahead of it, so it is another change once that has merged.", pr.GetNumber()),
+			Remedy: "This check waits for that merge, and for the review that follows.",
+		}}, nil, nil
 	case record.Verdict != tiers.Passed:
 		return []tiers.Stop{{
 			Reason: tiers.OtherPull, Detail: fmt.Sprintf("Pull request %d is `%s`.", pr.GetNumber(), record.Verdict), Remedy: "Take it out of the queue until it passes.",
@@ -140,6 +168,12 @@ func (r *run) standing(ctx context.Context, pr *github.PullRequest) ([]tiers.Sto
 		}
 	}
 	return nil, append(decisions, settled), err
+}
+
+// differsOn reports whether a pull request, set on a base, is another change than the record's.
+func (r *run) differsOn(ctx context.Context, base string, pr *github.PullRequest, record Record) (bool, error) {
+	span, err := r.compare(ctx, base, pr.GetHead().GetSHA())
+	return inputsOf(pr, span) != record.Inputs, err
 }
 
 func (r *run) showGroup(ctx context.Context, name string, page templates.Page, members []int) error {

@@ -2,9 +2,11 @@ package app_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/tiergate/tiergate/app"
 	"github.com/tiergate/tiergate/app/redistest"
 	"github.com/tiergate/tiergate/app/scenario"
 	"github.com/tiergate/tiergate/app/standin"
@@ -100,4 +102,39 @@ func TestThePatrolTakesUpAnIdlePullRequestThatRedisForgot(t *testing.T) {
 	removes.Did(second(repo.Merge("owner", "main", "adds")))
 	w.Serve("TIERGATE_PATROL=1s")
 	await(w, removes, stopped)
+}
+
+func TestAMergeGroupDoesNotRestOnAVerdictForAnotherMergeBase(t *testing.T) {
+	w := start(t)
+	repo := w.Repo(nil)
+	removes := addsThenRemoves(w, repo, "main")
+	adds, err := repo.Open(standin.PullSpec{By: "agent", Branch: "adds"})
+	removes.Did(err)
+	removes.Did(second(adds.Approve("owner")))
+
+	// The stand-in's queue squashes, so one that makes merge commits is laid out here.
+	enqueue := func(pull *standin.Pull, onto string) (commit string) {
+		branch := fmt.Sprintf("gh-readonly-queue/main/pr-%d-%s", pull.Number(), onto)
+		w.Check(repo.SetBranch("owner", branch, onto))
+		w.Check(second(repo.Merge("owner", branch, pull.Snapshot().Branch)))
+		return repo.Tip(branch)
+	}
+	check := func(commit string) standin.CheckRun {
+		owner, name, _ := strings.Cut(repo.FullName(), "/")
+		deliver(w, w.Server, fmt.Sprintf(`{"installation":{"id":%d},"repository":{"id":%d,"name":%q,"owner":{"login":%q}},"merge_group":{"head_sha":%q,"base_ref":"refs/heads/main"}}`,
+			repo.InstallationID(), repo.ID(), name, owner, commit), "X-GitHub-Event", "merge_group")
+		w.Settle()
+		return repo.Gate(app.GateName, commit)
+	}
+	first := enqueue(adds, repo.Tip("main"))
+	behind := enqueue(removes.Pull, first)
+	equal(t, "the first group", check(first).Conclusion, green)
+	equal(t, "the group behind it", check(behind).Conclusion, running)
+	contains(t, check(behind).Summary, "shares commits")
+
+	w.GitHub.SetWebhook("") // the push is lost
+	w.Check(repo.SetBranch("owner", "main", first))
+	equal(t, "that group, once the first has merged", check(behind).Conclusion, running)
+	removes.Expect(stopped, "changes the gate itself")
+	equal(t, "that group, after the new review", check(behind).Conclusion, red)
 }

@@ -21,10 +21,12 @@ func (p *pull) checkName() string {
 	return checkName(p.policy, base, p.repository())
 }
 
-// inputs names the change without reading it.
-func (p *pull) inputs() string {
-	return tiers.Digest(Shape(p.pr), p.span.GetMergeBaseCommit().GetSHA())
+// inputsOf names a change without reading it.
+func inputsOf(pr *github.PullRequest, span *github.CommitsComparison) string {
+	return tiers.Digest(Shape(pr), span.GetMergeBaseCommit().GetSHA())
 }
+
+func (p *pull) inputs() string { return inputsOf(p.pr, p.span) }
 
 func (p *pull) record(verdict tiers.Verdict) Record {
 	state := p.state
