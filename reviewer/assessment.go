@@ -74,10 +74,14 @@ func (r *review) conclude(l ledger.Ledger) tiers.Assessment {
 		}
 	}
 
+	unanswered := "no answer from the model"
+	if r.calls.engine.Finder == nil {
+		unanswered = "no model is configured"
+	}
 	var unreadable []string
 	for _, f := range r.files {
 		if f.readable() {
-			f.Note = "no answer from the model"
+			f.Note = unanswered
 		} else if f.Coverage == tiers.Unread {
 			unreadable = append(unreadable, f.Path)
 		}
