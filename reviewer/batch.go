@@ -3,6 +3,7 @@ package reviewer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
-// batch is the code of one call: files of one tier, or parts of them.
+// batch is the code of one call: files that are asked the same, or parts of them.
 type batch []view
 
 func (b batch) docs() []*rules.Doc {
@@ -43,13 +44,14 @@ func (r *review) batches(unread []*file) []batch {
 	}
 
 	budget := r.calls.engine.codeBudget()
-	byTier := map[tiers.Tier][]view{}
+	byTiers := map[[2]tiers.Tier][]view{}
 	for _, f := range related(unread) {
-		byTier[f.Tier] = append(byTier[f.Tier], newView(f, deltas[f], context).split(budget)...)
+		at := [2]tiers.Tier{f.Tier, f.AlsoTier}
+		byTiers[at] = append(byTiers[at], newView(f, deltas[f], context).split(budget)...)
 	}
 	var batches []batch
-	for _, tier := range tiers.All {
-		for _, views := range pack(byTier[tier], view.tokens, budget) {
+	for _, at := range slices.SortedFunc(maps.Keys(byTiers), func(a, b [2]tiers.Tier) int { return slices.Compare(a[:], b[:]) }) {
+		for _, views := range pack(byTiers[at], view.tokens, budget) {
 			batches = append(batches, views)
 		}
 	}

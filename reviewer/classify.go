@@ -18,6 +18,8 @@ type file struct {
 	hideOld, hideNew bool
 	// private means that the model may see none of it.
 	private bool
+	// laxer is the laxer tier of a renamed file's two names, if they differ in that.
+	laxer tiers.Tier
 
 	docs []*rules.Doc
 	exam ledger.Exam
@@ -43,11 +45,14 @@ func (r *review) classify() {
 			unconfirmed = true
 		}
 		if declared != "" && declared < f.Tier {
-			if r.asksNoLess(f, declared) {
+			if r.asksNoLess(f, declared, f.Tier) {
 				f.Tier, f.Reason = declared, "declared by the author"
 			} else {
 				kept = append(kept, f.Path)
 			}
+		}
+		if f.laxer > f.Tier && !r.asksNoLess(f, f.Tier, f.laxer) {
+			f.AlsoTier = f.laxer
 		}
 		r.cover(f)
 		r.files, r.byPath[f.Path] = append(r.files, f), f
@@ -74,6 +79,9 @@ func (r *review) place(s *ledger.Source) *file {
 		f.OldPath, f.private = s.Old.Path, now.Private && was.Private
 		f.hideNew = now.Private
 		f.hideOld = !now.Private && (was.Private || now.Tier < was.Tier || was.Excluded != "" && now.Excluded == "")
+		if was.Tier != now.Tier {
+			f.laxer = max(was.Tier, now.Tier)
+		}
 		if was.Tier < now.Tier || was.Guarded && !now.Guarded {
 			now.Tier, now.Reason = was.Tier, was.Reason
 		}
@@ -98,7 +106,7 @@ func (r *review) cover(f *file) {
 		f.Note = "a trusted bot's version bump"
 	case r.Fault != nil && r.RepairsPolicy():
 		f.Note = "repairs the policy"
-	case len(r.Case.Policy.Asked(f.Tier)) == 0:
+	case len(r.Case.Policy.Asked(f.ReviewedAt()...)) == 0:
 		f.Note = fmt.Sprintf("%s has no model review", f.Tier)
 	case r.terms.ChecksOnly:
 		f.Due, f.Note = true, "machine checks only"
@@ -117,9 +125,8 @@ func (r *review) cover(f *file) {
 func (f *file) readable() bool { return f.Coverage == tiers.Unread && f.Note == "" }
 
 func (r *review) blocks(f tiers.Finding) bool {
-	tier := tiers.T0
 	if in := r.byPath[f.Path]; in != nil {
-		tier = in.Tier
+		return r.Case.Policy.BlocksIn(in.File, f)
 	}
-	return r.Case.Policy.Blocks(tier, f)
+	return r.Case.Policy.Blocks(tiers.T0, f)
 }

@@ -12,18 +12,21 @@ import (
 // examiner works out what a review of a file is held to.
 type examiner struct {
 	*review
-	byTier map[tiers.Tier]ledger.Exam
+	byTiers map[[2]tiers.Tier]ledger.Exam
 }
 
 func (x examiner) at(f *file, tier tiers.Tier) ([]*rules.Doc, ledger.Exam) {
-	policy := x.Case.Policy
-	exam, ok := x.byTier[tier]
+	also, key := f.ReviewedAt()[1:], [2]tiers.Tier{tier, f.AlsoTier}
+	exam, ok := x.byTiers[key]
 	if !ok {
 		basis := tiers.Digest(x.Case.Rules.Role(), templates.Findings.Task(), x.calls.nameFor(templates.Findings))
-		exam = ledger.Exam{Tier: tier, Checklist: tiers.Digest(templates.Checklist(policy, tier)), Basis: basis}
-		x.byTier[tier] = exam
+		exam = ledger.Exam{Tier: tier, Checklist: tiers.Digest(templates.Checklist(x.Case.Policy, tier, also...)), Basis: basis}
+		x.byTiers[key] = exam
 	}
-	loaded := x.Case.Rules.For(f.source.Names(), tier, policy.Asked(tier))
+	loaded := x.rulesAt(f, tier)
+	for _, t := range also {
+		loaded = append(loaded, slices.DeleteFunc(x.rulesAt(f, t), func(doc *rules.Doc) bool { return slices.Contains(loaded, doc) })...)
+	}
 	for _, doc := range loaded {
 		exam.Basis = tiers.Digest(exam.Basis, doc.Digest)
 	}
@@ -39,7 +42,7 @@ func (x examiner) satisfies(f *file, earlier ledger.Exam) (answers, stands bool)
 	}
 	now := f.exam
 	if earlier.Tier < f.Tier {
-		if !x.asksNoLess(f, earlier.Tier) {
+		if !x.asksNoLess(f, earlier.Tier, f.Tier) {
 			return false, false
 		}
 		_, now = x.at(f, earlier.Tier)
@@ -49,14 +52,17 @@ func (x examiner) satisfies(f *file, earlier ledger.Exam) (answers, stands bool)
 	return answers, answers || sameQuestions && x.pinned
 }
 
-// asksNoLess reports whether a stricter tier puts to the model all that f's present one does.
-func (r *review) asksNoLess(f *file, stricter tiers.Tier) bool {
+// asksNoLess reports whether a stricter tier puts to the model all that a laxer one does about f.
+func (r *review) asksNoLess(f *file, stricter, laxer tiers.Tier) bool {
 	policy := r.Case.Policy
-	if len(policy.Asked(f.Tier)) == 0 {
+	if len(policy.Asked(laxer)) == 0 {
 		return true
 	}
-	loaded := func(t tiers.Tier) []*rules.Doc { return r.Case.Rules.For(f.source.Names(), t, policy.Asked(t)) }
-	return len(policy.Tiers[f.Tier].Checklist) == 0 && within(policy.Asked(f.Tier), policy.Asked(stricter)) && within(loaded(f.Tier), loaded(stricter))
+	return len(policy.Tiers[laxer].Checklist) == 0 && within(policy.Asked(laxer), policy.Asked(stricter)) && within(r.rulesAt(f, laxer), r.rulesAt(f, stricter))
+}
+
+func (r *review) rulesAt(f *file, t tiers.Tier) []*rules.Doc {
+	return r.Case.Rules.For(f.source.Names(), t, r.Case.Policy.Asked(t))
 }
 
 func within[T comparable](some, all []T) bool {

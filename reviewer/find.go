@@ -87,7 +87,7 @@ func (fd *finder) halve(b batch) []batch {
 }
 
 func (fd *finder) ask(ctx context.Context, b batch) (map[*file][]ledger.Entry, error) {
-	diff, docs := render(b), b.docs()
+	diff, docs, at := render(b), b.docs(), b[0].file.ReviewedAt()
 	parts, loaded := rules.Pack(docs, fd.calls.engine.rulesBudget(), maxRuleParts, diff)
 	if len(parts) == 0 {
 		parts = []string{""}
@@ -98,7 +98,7 @@ func (fd *finder) ask(ctx context.Context, b batch) (map[*file][]ledger.Entry, e
 
 	found := map[*file][]ledger.Entry{}
 	for _, part := range parts {
-		system := templates.ReviewPrompt(fd.Case.Rules.Role(), fd.Case.Policy, b[0].file.Tier, part)
+		system := templates.ReviewPrompt(fd.Case.Rules.Role(), fd.Case.Policy, at[0], part, at[1:]...)
 		proposals, err := decode[proposal](fd.calls.call(ctx, templates.Findings, system, diff))
 		if err != nil {
 			return nil, err

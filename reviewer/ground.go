@@ -58,7 +58,7 @@ func (r *review) ground(p proposal, b batch, docs []*rules.Doc, earlier map[*fil
 	e.Original = e.Quote
 	e.JudgedOpen(r.change, f.Patch)
 	repeated := slices.ContainsFunc(earlier[f], func(k ledger.Entry) bool { return k.Line == e.Line && k.Title == e.Title })
-	return f, e, !repeated && r.Case.Policy.Level(f.Tier, e.Dimension) != tiers.Off
+	return f, e, !repeated && slices.Contains(r.Case.Policy.Asked(f.ReviewedAt()...), e.Dimension)
 }
 
 // named returns the batch with the views of the file that the model meant first.

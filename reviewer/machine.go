@@ -17,7 +17,9 @@ func (r *review) checkByMachine(ctx context.Context) ([]tiers.Finding, error) {
 	files := r.listFiles()
 	tierOf := make(map[string]tiers.Tier, len(files))
 	for _, f := range files {
-		tierOf[f.Path] = f.Tier
+		if tierOf[f.Path] = f.Tier; f.OldPath != "" {
+			tierOf[f.OldPath] = r.Place(f.OldPath, false).Tier
+		}
 	}
 	checked, err := checks.Run(ctx, checks.Input{Policy: r.Case.Policy, Change: r.Change, Trusted: r.Trusted, Head: r.head, Tiers: tierOf})
 	if err != nil {

@@ -27,7 +27,7 @@ func (r *review) comparePlans(ctx context.Context) ([]tiers.Finding, error) {
 	if r.terms.ChecksOnly || r.Routine || len(r.files) == 0 {
 		return nil, nil
 	}
-	tier := slices.MinFunc(r.files, func(a, b *file) int { return strings.Compare(string(a.Tier), string(b.Tier)) }).Tier
+	held := r.heldTo()
 	var findings []tiers.Finding
 	for _, plan := range r.contract.Plans() {
 		for _, step := range []struct {
@@ -35,8 +35,8 @@ func (r *review) comparePlans(ctx context.Context) ([]tiers.Finding, error) {
 			due   bool
 			ask   func(context.Context, contract.Plan) ([]tiers.Finding, error)
 		}{
-			{planRules, plan.Changed && r.Case.Policy.WantsPlanReview(tier), r.reviewPlan},
-			{specRules, len(plan.Items) > 0 && r.Case.Policy.WantsSpecCompliance(tier), r.compareWithPlan},
+			{planRules, plan.Changed && slices.ContainsFunc(held, r.Case.Policy.WantsPlanReview), r.reviewPlan},
+			{specRules, len(plan.Items) > 0 && slices.ContainsFunc(held, r.Case.Policy.WantsSpecCompliance), r.compareWithPlan},
 		} {
 			if !step.due {
 				continue
@@ -53,6 +53,18 @@ func (r *review) comparePlans(ctx context.Context) ([]tiers.Finding, error) {
 		}
 	}
 	return findings, nil
+}
+
+// heldTo lists the change's tier, and those that its strictest files would have
+// but for a rename, a declaration or a guard.
+func (r *review) heldTo() (held []tiers.Tier) {
+	tier := slices.MinFunc(r.files, func(a, b *file) int { return strings.Compare(string(a.Tier), string(b.Tier)) }).Tier
+	for _, f := range r.files {
+		if f.Tier == tier {
+			held = append(held, r.Case.Policy.HeldTo(tier, f.Path, f.OldPath)...)
+		}
+	}
+	return held
 }
 
 // stillOpen keeps findings that could not be looked at again from counting as fixed.

@@ -39,7 +39,7 @@ func (r *review) recall(ctx context.Context, prior ledger.Ledger) error {
 func (r *review) reuseAnswers(ctx context.Context) ([]*file, error) {
 	var unknown []*file
 	var keys []string
-	exams := examiner{review: r, byTier: map[tiers.Tier]ledger.Exam{}}
+	exams := examiner{review: r, byTiers: map[[2]tiers.Tier]ledger.Exam{}}
 	for _, f := range r.files {
 		if !f.readable() {
 			continue

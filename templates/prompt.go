@@ -44,16 +44,24 @@ func (q Question) Schema() json.RawMessage { return json.RawMessage(promptFile(s
 
 // ReviewPrompt is the isolated reviewer's system message. What changes least
 // comes first, for servers that cache prefixes. An empty role is the built-in one.
-func ReviewPrompt(role string, policy *tiers.Policy, tier tiers.Tier, rules string) string {
-	return WithRules(cmp.Or(role, promptFile("role.txt"))+"\n\n"+Findings.Task()+"\n\n"+Checklist(policy, tier), rules)
+func ReviewPrompt(role string, policy *tiers.Policy, tier tiers.Tier, rules string, also ...tiers.Tier) string {
+	return WithRules(cmp.Or(role, promptFile("role.txt"))+"\n\n"+Findings.Task()+"\n\n"+Checklist(policy, tier, also...), rules)
 }
 
-// Checklist is what the model is asked to look for at a tier.
-func Checklist(policy *tiers.Policy, tier tiers.Tier) string {
+// Checklist is what the model is asked to look for at a tier, and what the
+// tiers that renamed code also counts as add to that.
+func Checklist(policy *tiers.Policy, tier tiers.Tier, also ...tiers.Tier) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "This code is %s (%s), met by %s. Where to look; report in these dimensions only:", tier, tier.Name(), tier.Audience())
-	for _, d := range policy.Asked(tier) {
-		fmt.Fprintf(&b, "\n%s: %s", d, strings.Join(policy.Checklist(tier, d), "; "))
+	for _, d := range policy.Asked(append([]tiers.Tier{tier}, also...)...) {
+		items := policy.Checklist(tier, d)
+		for _, t := range also {
+			items = append(items, policy.Tiers[t].Checklist[d]...)
+		}
+		fmt.Fprintf(&b, "\n%s: %s", d, strings.Join(items, "; "))
+	}
+	for _, t := range also {
+		fmt.Fprintf(&b, "\nThis code was moved, and counts as %[1]s too: rules for %[1]s apply to it.", t)
 	}
 	return b.String()
 }

@@ -64,19 +64,19 @@ func falseFirst(a, b bool) int {
 
 // weigh judges each finding at its own file's tier, and puts the worst first.
 func weigh(a Assessment, overall Tier) []Finding {
-	tierOf := make(map[string]Tier, len(a.Files))
+	files := make(map[string]File, len(a.Files))
 	for _, f := range a.Files {
-		tierOf[f.Path] = f.Tier
+		files[f.Path] = f
 	}
 	findings := append([]Finding{}, a.Findings...)
 	for i, f := range findings {
-		tier := cmp.Or(tierOf[f.Path], overall)
-		if f.Source == FromContract && strings.HasPrefix(f.Rule, ContractRules) {
-			tier = overall
+		file, changed := files[f.Path]
+		if !changed || f.Source == FromContract && strings.HasPrefix(f.Rule, ContractRules) {
+			file.Tier = overall
 		}
 		// A bot that bumps versions writes no plans.
 		excused := a.Routine && f.Source == FromContract && strings.HasPrefix(f.Rule, RequiredRules)
-		findings[i].Blocking = a.Policy.Blocks(tier, f) && !excused
+		findings[i].Blocking = a.Policy.BlocksIn(file, f) && !excused
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(falseFirst(!a.Blocking, !b.Blocking), b.Severity.Rank()-a.Severity.Rank(),

@@ -2,6 +2,7 @@ package tiers
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -42,7 +43,7 @@ func cell(a Assessment, r Report, d Dimension) Cell {
 	}))
 	var required, read int
 	for _, f := range a.Files {
-		if f.Due && a.Policy.Level(f.Tier, d) != Off {
+		if f.Due && slices.Contains(a.Policy.Asked(f.ReviewedAt()...), d) {
 			required++
 			if f.Coverage == Reviewed {
 				read++

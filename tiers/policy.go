@@ -121,17 +121,19 @@ func (m *MatrixPlace) UnmarshalText(text []byte) error {
 // Level is what tier t asks of dimension d.
 func (p *Policy) Level(t Tier, d Dimension) Level { return p.Tiers[t].Dimensions[d] }
 
-// Asked lists the dimensions that the model is asked about at tier t.
-func (p *Policy) Asked(t Tier) []Dimension {
-	if p.Tiers[t].Review == NoReview {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(Dimensions), func(d Dimension) bool { return p.Level(t, d) == Off })
+// Asked lists the dimensions that the model is asked about at any of the tiers.
+func (p *Policy) Asked(at ...Tier) []Dimension {
+	return where(Dimensions, func(d Dimension) bool {
+		return slices.ContainsFunc(at, func(t Tier) bool { return p.Tiers[t].Review != NoReview && p.Level(t, d) != Off })
+	})
 }
 
 // Blocks reports whether f, while open, stops the merge of a file at tier t.
-func (p *Policy) Blocks(t Tier, f Finding) bool {
-	return f.AlwaysBlocks || slices.ContainsFunc(p.HeldTo(t, f.Path), func(t Tier) bool { return p.blocksAt(t, f) })
+func (p *Policy) Blocks(t Tier, f Finding) bool { return p.BlocksIn(File{Tier: t}, f) }
+
+// BlocksIn is Blocks for a changed file, which may have had another name.
+func (p *Policy) BlocksIn(file File, f Finding) bool {
+	return f.AlwaysBlocks || slices.ContainsFunc(p.HeldTo(file.Tier, f.Path, file.OldPath), func(t Tier) bool { return p.blocksAt(t, f) })
 }
 
 func (p *Policy) blocksAt(t Tier, f Finding) bool {

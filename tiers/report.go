@@ -30,9 +30,11 @@ const (
 
 // File is one changed file.
 type File struct {
-	Path     string   `json:"path"`
-	OldPath  string   `json:"old_path,omitempty"`
-	Tier     Tier     `json:"tier"`
+	Path    string `json:"path"`
+	OldPath string `json:"old_path,omitempty"`
+	Tier    Tier   `json:"tier"`
+	// AlsoTier is the laxer tier of a renamed file's other name, if that asks the model something that Tier does not.
+	AlsoTier Tier     `json:"also_tier,omitempty"`
 	Coverage Coverage `json:"coverage"`
 	// Reason says why the file has its tier or, if it is excluded, why that is.
 	Reason string `json:"reason"`
@@ -44,6 +46,14 @@ type File struct {
 	Due bool `json:"-"`
 	// Patch is a digest of the file's change that survives a rebase.
 	Patch string `json:"-"`
+}
+
+// ReviewedAt lists the tiers whose questions and rules the model gets for the file, its own first.
+func (f File) ReviewedAt() []Tier {
+	if f.AlsoTier == "" {
+		return []Tier{f.Tier}
+	}
+	return []Tier{f.Tier, f.AlsoTier}
 }
 
 // RuleFile is a rule file that applied to the change.

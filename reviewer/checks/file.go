@@ -31,6 +31,13 @@ type views struct {
 	imports []imports.Resolved
 }
 
+func (f *file) oldPath() string {
+	if f.change == nil {
+		return ""
+	}
+	return f.change.Old.Path
+}
+
 func (f *file) release() { f.views = views{} }
 
 func (f *file) code() *source.File {

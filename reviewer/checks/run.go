@@ -23,7 +23,8 @@ type Input struct {
 	Trusted *git.Tree
 	// Head lists the changed tree. It is called only when a check needs it.
 	Head func(context.Context) (*git.Tree, error)
-	// Tiers are by File.Path. A file left out has the tier that the policy gives it.
+	// Tiers are by File.Path, and by the old name of a renamed file. A name left out
+	// has the tier that the policy gives it.
 	Tiers map[string]tiers.Tier
 }
 
@@ -90,12 +91,13 @@ func (in Input) sides(ctx context.Context, head func() (*git.Tree, error)) (befo
 // tier gives a renamed file's old name its own tier, so that moving a file up
 // into a check's tiers does not bring its debt along as old.
 func (in Input) tier(f *git.File, old bool) tiers.Tier {
-	tier, given := in.Tiers[f.Path]
-	switch {
-	case old && f.Renamed():
-		tier, _ = in.Policy.TierOf(f.Old.Path)
-	case !given:
-		tier, _ = in.Policy.TierOf(f.Path)
+	name := f.Path
+	if old && f.Renamed() {
+		name = f.Old.Path
+	}
+	tier, given := in.Tiers[name]
+	if !given {
+		tier, _ = in.Policy.TierOf(name)
 	}
 	return tier
 }
@@ -105,10 +107,10 @@ func (in Input) covers(c *check, f *git.File, old bool) bool {
 	if old {
 		path = f.Old.Path
 	}
-	return path != "" && c.covers(path, in.tier(f, old))
+	return path != "" && c.covers(path, in.tier(f, old), f.Old.Path)
 }
 
 // Applying lists the policy's checks that look at a file. The check for secrets always does.
 func Applying(policy *tiers.Policy, path string, tier tiers.Tier) []tiers.Check {
-	return slices.DeleteFunc(slices.Clone(policy.Checks), func(c tiers.Check) bool { return !(&check{Check: c, policy: policy}).covers(path, tier) })
+	return slices.DeleteFunc(slices.Clone(policy.Checks), func(c tiers.Check) bool { return !(&check{Check: c, policy: policy}).covers(path, tier, "") })
 }

@@ -21,14 +21,15 @@ type check struct {
 	pattern *pattern.Pattern
 }
 
-func (c *check) covers(path string, tier tiers.Tier) bool {
+// covers takes the old name of a file that was just renamed, since that name's tier still counts.
+func (c *check) covers(path string, tier tiers.Tier, oldPath string) bool {
 	if kind := c.Kind(); (kind == tiers.ImportsCheck || kind == tiers.LayersCheck) && !imports.Reads(path) {
 		return false
 	}
 	if len(c.Tiers) == 0 {
 		return c.Covers(path, tier)
 	}
-	return slices.ContainsFunc(c.policy.HeldTo(tier, path), func(t tiers.Tier) bool { return c.Covers(path, t) })
+	return slices.ContainsFunc(c.policy.HeldTo(tier, path, oldPath), func(t tiers.Tier) bool { return c.Covers(path, t) })
 }
 
 // suite is all the checks of one policy.
@@ -61,7 +62,7 @@ func (s *suite) scan(ctx context.Context, checks []*check, files []*file) ([]*vi
 		g.Go(func() error {
 			defer f.release()
 			for _, c := range checks {
-				if c.Kind() == tiers.CompanionCheck || !c.covers(f.path, f.tier) || !s.canRead(c, f) {
+				if c.Kind() == tiers.CompanionCheck || !c.covers(f.path, f.tier, f.oldPath()) || !s.canRead(c, f) {
 					continue
 				}
 				if c.Kind() == tiers.AstGrepCheck {

@@ -85,7 +85,7 @@ func (t *trial) paths() {
 func (t *trial) covered() []string {
 	return slices.DeleteFunc(slices.Clone(t.tree.Paths()), func(file string) bool {
 		tier, _ := t.policy.TierOf(file)
-		return !t.covers(file, tier)
+		return !t.covers(file, tier, "")
 	})
 }
 
@@ -140,7 +140,7 @@ func (t *trial) examples(ctx context.Context) error {
 		for n, f := range files {
 			matched, shown := slices.ContainsFunc(found, func(v *violation) bool { return v.file == f }), cut(secrets.MaskText(f.String()), 80)
 			switch wanted := n < len(examples.Match); {
-			case wanted && !t.covers(at, tier):
+			case wanted && !t.covers(at, tier, ""):
 				t.note(&t.faults, key+".path", fmt.Sprintf("%q cannot match in %s, which the check does not cover", shown, at))
 			case wanted && !matched:
 				t.note(&t.faults, fmt.Sprintf("%s.match[%d]", key, n), fmt.Sprintf("%q should match in %s but does not", shown, at))
