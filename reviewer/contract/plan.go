@@ -18,6 +18,7 @@ type terms struct {
 func (t terms) equal(u terms) bool { return t.tier == u.tier && slices.Equal(t.scope, u.scope) }
 
 func parseTerms(text git.Text, headings []string) terms {
+	text = text.AsProse()
 	front, _ := frontMatter(text.Lines)
 	lines := outline(text.Lines)
 	declaring := slices.Clone(front)

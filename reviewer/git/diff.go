@@ -110,6 +110,7 @@ func (r *Repo) fill(ctx context.Context, files []*File) error {
 	all, blobs := sides(files)
 	held, lines := 0, 0
 	return r.eachBlob(ctx, blobs, func(i int, text Text) error {
+		text = text.At(all[i].Path)
 		all[i].Text = text
 		if len(text.Lines) > 0 {
 			held += text.Bytes

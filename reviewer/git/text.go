@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -52,6 +54,25 @@ func Decode(data []byte) Text {
 		}
 	}
 	return text
+}
+
+// At is the text as the file at a path is read. In Markdown a lone CR ends a line.
+// In code it may not, and to split there could show a command as a comment; so a
+// .txt file, which may be code, is split only if it has no other line ends.
+func (t Text) At(file string) Text {
+	switch ext := strings.ToLower(path.Ext(file)); {
+	case ext == ".md", ext == ".markdown", ext == ".txt" && len(t.Lines) == 1:
+		return t.AsProse()
+	}
+	return t
+}
+
+// AsProse takes a lone CR for a line end too.
+func (t Text) AsProse() Text {
+	if slices.ContainsFunc(t.Lines, func(line string) bool { return strings.Contains(line, "\r") }) {
+		t.Lines, t.CRLF, t.recoded = strings.Split(strings.ReplaceAll(t.String(), "\r", "\n"), "\n"), false, true
+	}
+	return t
 }
 
 // withoutBOM is data in UTF-8 if it starts with a byte order mark, and else as it is.

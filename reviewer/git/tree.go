@@ -118,7 +118,7 @@ func (t *Tree) Each(ctx context.Context, paths []string, visit func(path string,
 			present = append(present, path)
 		}
 	}
-	err := t.repo.eachBlob(ctx, t.blobs(present), func(i int, text Text) error { return visit(present[i], text) })
+	err := t.repo.eachBlob(ctx, t.blobs(present), func(i int, text Text) error { return visit(present[i], text.At(present[i])) })
 	if err != nil {
 		return fmt.Errorf("read files of %.10s: %w", t.Rev, err)
 	}

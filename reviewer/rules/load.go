@@ -205,10 +205,13 @@ func (l *loader) parse(file string, text git.Text) *source {
 		return l.leaveOut(file, fmt.Sprintf("past the limit of %d MiB for all rule files", maxBytes>>20))
 	}
 	l.bytes += text.Bytes
+	prose := isProse(file) || slices.Contains([]string{"", ".txt", ".cursorrules"}, fold(path.Ext(file)))
+	if prose {
+		text = text.AsProse()
+	}
 	// Masking comes first, so that no scope or warning can hold a secret either.
 	lines := secrets.Mask(file, text.Lines)
 	src := &source{path: file}
-	prose := isProse(file) || slices.Contains([]string{"", ".txt", ".cursorrules"}, fold(path.Ext(file)))
 	if prose {
 		src.front = readFrontMatter(lines)
 	}

@@ -118,7 +118,7 @@ func (f Fixer) round(ctx context.Context, r *Repair, check string, paths []strin
 		if err != nil {
 			return err
 		}
-		if p.seen = git.Decode(data).Lines; byModel {
+		if p.seen = git.Decode(data).At(path).Lines; byModel {
 			err = f.Author.propose(ctx, &p, due[path], &r.Usage)
 		} else {
 			for _, found := range due[path] {
