@@ -183,7 +183,7 @@ func TestAnIndexLoadsItsProseAndNothingInPassing(t *testing.T) {
 		".cursor/rules/sql.mdc": front("globs: *.sql", "Read [it](mdc:db/README.md)."),
 		"docs/error codes.md":   "Wrap errors. See [more](more.md).",
 		"docs/tests.md":         "Test.", "docs/more.md": "More.", "web/AGENTS.md": "Web.", "db/README.md": "Migrate.",
-		"README.md": "Hello.", "CHANGELOG.md": "1.0", "main.go": "package main", "docs/review.md": "[Next](more.md)", "a.sql": "",
+		"README.md": "Hello.", "CHANGELOG.md": "1.0", "main.go": "package main", "guide/review.md": "[Next](../docs/more.md)", "a.sql": "",
 	})
 	m.loads("main.go", "AGENTS.md docs/error codes.md docs/tests.md .cursor/rules/db.mdc db/README.md")
 	for file, scope := range map[string]string{

@@ -72,7 +72,7 @@ func usualPlace(file string) (place, bool) {
 	switch parts[last] {
 	case "agents.md", "claude.md", "review.md", ".cursorrules":
 		if !inToolFolder {
-			return place{entryFile, above(last)}, true
+			return place{entryFile, above(last)}, !isPage(file)
 		}
 		return place{entryFile, above(last - 1)}, true
 	case "bugbot.md":
@@ -81,6 +81,20 @@ func usualPlace(file string) (place, bool) {
 		}
 	}
 	return place{}, false
+}
+
+// isPage is true of "docs/tools/review.md": a name in lower case, in a manual.
+// "apps/docs/agents.md" is not one, since that folder may be a package. It goes
+// by the path alone, so that no unguarded change can turn a page into rules.
+func isPage(file string) bool {
+	dir, name := path.Split(file)
+	if name != strings.ToLower(name) || path.Ext(name) != ".md" {
+		return false
+	}
+	folders := strings.Split(fold(path.Clean(dir)), "/")
+	return slices.ContainsFunc(folders[:max(len(folders)-1, 1)], func(folder string) bool {
+		return folder == "docs" || folder == "doc" || folder == "documentation"
+	})
 }
 
 // toolRules finds ".claude/rules" or ".cursor/rules" among a path's parts.

@@ -18,8 +18,8 @@ type root struct {
 	target target
 }
 
-// mayBePage is true of "docs/tools/review.md", which is likelier a page of a
-// manual than an index of rules. It loads, but not the pages it links to.
+// mayBePage is true of "guide/review.md", which lies in no folder that isPage knows
+// and may still be a page of a manual. It loads, but not the pages it links to.
 func (r root) mayBePage() bool {
 	base := path.Base(r.name)
 	return r.kind == entryFile && r.folder == path.Dir(r.name) && path.Ext(base) == ".md" && base == strings.ToLower(base)
