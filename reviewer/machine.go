@@ -18,7 +18,7 @@ func (r *review) checkByMachine(ctx context.Context) ([]tiers.Finding, error) {
 	tierOf := make(map[string]tiers.Tier, len(files))
 	for _, f := range files {
 		if tierOf[f.Path] = f.Tier; f.OldPath != "" {
-			tierOf[f.OldPath] = r.Place(f.OldPath, false).Tier
+			tierOf[f.OldPath], _ = r.TierOf(f.OldPath)
 		}
 	}
 	checked, err := checks.Run(ctx, checks.Input{Policy: r.Case.Policy, Change: r.Change, Trusted: r.Trusted, Head: r.head, Tiers: tierOf})

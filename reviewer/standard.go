@@ -91,6 +91,12 @@ func (s Standard) Place(path string, binary bool) Placement {
 	return p
 }
 
+// TierOf is the policy's TierOf, but with guarded paths at T0.
+func (s Standard) TierOf(path string) (tiers.Tier, string) {
+	p := s.Place(path, false)
+	return p.Tier, p.Reason
+}
+
 func hasPolicy(tree *git.Tree) bool { return slices.ContainsFunc(tree.Paths(), tiers.IsPolicy) }
 
 // HasOwnPolicy reports whether the trusted tree holds a policy, valid or not.

@@ -33,7 +33,7 @@ func (c validateCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	faults, warnings, err := checks.Validate(ctx, s.Policy, s.Trusted)
+	faults, warnings, err := checks.Validate(ctx, s.Policy, s.TierOf, s.Trusted)
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func BenchmarkSweep(b *testing.B) {
 		b.Run(fmt.Sprintf("files=%d", n), func(b *testing.B) {
 			policy, tree := parse(fiftyChecks()), gittest.New(b).Tree(generated(n, false))
 			for b.Loop() {
-				b.SetBytes(int64(must(checks.Sweep(b.Context(), policy, tree, tree, nil)).Bytes))
+				b.SetBytes(int64(must(checks.Sweep(b.Context(), policy, policy.TierOf, tree, tree, nil)).Bytes))
 			}
 		})
 	}

@@ -20,9 +20,12 @@ type Swept struct {
 	Files, Bytes int
 }
 
+// TierOf gives a path's tier, and why. The policy alone cannot, since rule files are T0.
+type TierOf func(path string) (tiers.Tier, string)
+
 // Sweep reports every violation in some paths of a tree, or in all if paths is
 // nil. A require_changed check is about a change, so it finds nothing here.
-func Sweep(ctx context.Context, policy *tiers.Policy, tree, trusted *git.Tree, paths []string) (Swept, error) {
+func Sweep(ctx context.Context, policy *tiers.Policy, tierOf TierOf, tree, trusted *git.Tree, paths []string) (Swept, error) {
 	if paths == nil {
 		paths = tree.Paths()
 	}
@@ -46,7 +49,7 @@ func Sweep(ctx context.Context, policy *tiers.Policy, tree, trusted *git.Tree, p
 		})
 	}
 	readErr := tree.Each(running, paths, func(path string, text git.Text) error {
-		tier, _ := policy.TierOf(path)
+		tier, _ := tierOf(path)
 		batch = append(batch, &file{path: path, tier: tier, Text: text, layout: layout})
 		if !text.Binary && !text.TooLarge {
 			swept.Files, swept.Bytes, held = swept.Files+1, swept.Bytes+text.Bytes, held+text.Bytes

@@ -24,10 +24,10 @@ type Problem struct {
 
 // Validate tries a policy's checks against the tree that it would govern. A
 // fault means that a check does not do what it says.
-func Validate(ctx context.Context, policy *tiers.Policy, tree *git.Tree) (faults, warnings []Problem, err error) {
+func Validate(ctx context.Context, policy *tiers.Policy, tierOf TierOf, tree *git.Tree) (faults, warnings []Problem, err error) {
 	layout := layoutOf(ctx, func() (*git.Tree, error) { return tree, nil }, nil)
 	for i, c := range newSuite(policy, tree).checks[1:] {
-		t := trial{check: c, policy: policy, key: fmt.Sprintf("checks[%d]", i), tree: tree, layout: layout}
+		t := trial{check: c, policy: policy, tierOf: tierOf, key: fmt.Sprintf("checks[%d]", i), tree: tree, layout: layout}
 		t.paths()
 		loads, err := t.rules(ctx)
 		if loads {
@@ -48,6 +48,7 @@ func Validate(ctx context.Context, policy *tiers.Policy, tree *git.Tree) (faults
 type trial struct {
 	*check
 	policy           *tiers.Policy
+	tierOf           TierOf
 	key              string
 	tree             *git.Tree
 	layout           *layout
@@ -84,7 +85,7 @@ func (t *trial) paths() {
 
 func (t *trial) covered() []string {
 	return slices.DeleteFunc(slices.Clone(t.tree.Paths()), func(file string) bool {
-		tier, _ := t.policy.TierOf(file)
+		tier, _ := t.tierOf(file)
 		return !t.covers(file, tier, "")
 	})
 }

@@ -14,7 +14,8 @@ import (
 // expectProblems wants one on each line of the policy that ends in "# fault" or "# warning".
 func expectProblems(t *testing.T, policy string, tree files) {
 	t.Helper()
-	faults, warnings, err := checks.Validate(t.Context(), parse(policy), gittest.New(t).Tree(tree))
+	p := parse(policy)
+	faults, warnings, err := checks.Validate(t.Context(), p, p.TierOf, gittest.New(t).Tree(tree))
 	for mark, problems := range map[string][]checks.Problem{"# fault": faults, "# warning": warnings} {
 		var got, want []int
 		for _, p := range problems {
@@ -98,11 +99,11 @@ func TestSweepFindsAllTheDebt(t *testing.T) {
 	tree := gittest.New(t).Tree(files{
 		"api/a.py": filler + "session.delete(x)\n", "core/b.py": "from api import a\nt = '" + token + "'\n", "logo.png": "\x00\xff",
 	})
-	swept := must(checks.Sweep(t.Context(), policy, tree, tree, nil))
+	swept := must(checks.Sweep(t.Context(), policy, policy.TierOf, tree, tree, nil))
 	expect(t, swept.Findings, "api/a.py:700001", "core/b.py:1", "core/b.py:2")
 	expectNoLeak(t, swept.Findings, token)
 	if swept.Files != 2 || swept.Bytes < len(filler) || len(swept.Stops) > 0 {
 		t.Errorf("swept %d files, %d bytes, with stops %v", swept.Files, swept.Bytes, swept.Stops)
 	}
-	expect(t, must(checks.Sweep(t.Context(), policy, tree, tree, []string{"core/b.py"})).Findings, "core/b.py:1", "core/b.py:2")
+	expect(t, must(checks.Sweep(t.Context(), policy, policy.TierOf, tree, tree, []string{"core/b.py"})).Findings, "core/b.py:1", "core/b.py:2")
 }

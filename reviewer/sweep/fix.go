@@ -84,7 +84,7 @@ func (f Fixer) spared(tree *git.Tree, path string, byModel bool) string {
 
 // round tries one check's fixes in all its files at once, and judges each file by itself.
 func (f Fixer) round(ctx context.Context, r *Repair, check string, paths []string, byModel bool) error {
-	before, err := checks.Sweep(ctx, f.Policy, r.Tree, f.Trusted, paths)
+	before, err := checks.Sweep(ctx, f.Policy, f.TierOf, r.Tree, f.Trusted, paths)
 	if err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func (f Fixer) try(ctx context.Context, tree *git.Tree, edited map[string][]byte
 	if err != nil {
 		return nil, err
 	}
-	after, err := checks.Sweep(ctx, f.Policy, patched, f.Trusted, slices.Sorted(maps.Keys(edited)))
+	after, err := checks.Sweep(ctx, f.Policy, f.TierOf, patched, f.Trusted, slices.Sorted(maps.Keys(edited)))
 	if err != nil {
 		return nil, err
 	}

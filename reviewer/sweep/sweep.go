@@ -81,7 +81,7 @@ func (s Sweeper) Measure(ctx context.Context, tree *git.Tree, earlier []git.Mome
 func (s Sweeper) count(ctx context.Context, tree *git.Tree) (tiers.Debt, error) {
 	names, policy := s.names(), *s.Policy
 	policy.Checks = slices.DeleteFunc(slices.Clone(policy.Checks), func(c tiers.Check) bool { return !slices.Contains(names, c.ID) })
-	swept, err := checks.Sweep(ctx, &policy, tree, s.Trusted, nil)
+	swept, err := checks.Sweep(ctx, &policy, s.TierOf, tree, s.Trusted, nil)
 	d := tiers.Debt{Version: tiers.ReportVersion, Files: swept.Files, Bytes: swept.Bytes, Violations: []tiers.Violation{}, Stops: append([]tiers.Stop{}, swept.Stops...)}
 	seen := map[string]int{}
 	for _, f := range swept.Findings {
@@ -92,7 +92,7 @@ func (s Sweeper) count(ctx context.Context, tree *git.Tree) (tiers.Debt, error) 
 		what := tiers.Digest(f.Rule, f.Path, f.Quote)
 		seen[what]++
 		f.ID = tiers.Digest(what, fmt.Sprint(seen[what]))[:12]
-		tier, _ := policy.TierOf(f.Path)
+		tier, _ := s.TierOf(f.Path)
 		f.Blocking = policy.Blocks(tier, f)
 		d.Violations = append(d.Violations, tiers.Violation{Finding: f, Tier: tier, Package: checks.PackageOf(tree, f.Path)})
 	}
