@@ -20,16 +20,17 @@ type Meter interface {
 	Settle(ctx context.Context, difference int)
 }
 
-func (e *Engine) window() int { return cmp.Or(e.ContextTokens, DefaultContextTokens) }
+// Window is the models' context, in tokens.
+func (e *Engine) Window() int { return cmp.Or(e.ContextTokens, DefaultContextTokens) }
 
 // The shares of a window. Attention thins over a long diff well before a large
 // window is full, so each share has a ceiling.
-func (e *Engine) codeBudget() int   { return min(e.window()*2/5, 32_000) }
-func (e *Engine) rulesBudget() int  { return min(e.window()/5, 24_000) }
-func (e *Engine) answerBudget() int { return min(e.window()/4, 16_000) }
+func (e *Engine) codeBudget() int   { return min(e.Window()*2/5, 32_000) }
+func (e *Engine) rulesBudget() int  { return min(e.Window()/5, 24_000) }
+func (e *Engine) answerBudget() int { return min(e.Window()/4, 16_000) }
 
-// errHeld is a call that was not made. The caller's stop says why.
-var errHeld = errors.New("the model may not be called")
+// ErrHeld is a call that was not made. In a review, the caller's stop says why.
+var ErrHeld = errors.New("the model may not be called")
 
 func (c *caller) reserve(ctx context.Context, q templates.Question, tokens int) error {
 	c.mu.Lock()
@@ -49,7 +50,7 @@ func (c *caller) reserve(ctx context.Context, q templates.Question, tokens int) 
 	if c.hold != nil {
 		// These two can only close findings, so an owner's waiver does as well as their answer.
 		c.refused = c.refused || c.hold.Reason != tiers.RoundLimit || q != templates.Challenge && q != templates.Recheck
-		return errHeld
+		return ErrHeld
 	}
 	c.left -= tokens
 	return nil

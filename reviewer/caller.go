@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -33,6 +34,14 @@ type caller struct {
 	begun, ended int
 	answered     int
 	failures     []tiers.Stop
+}
+
+// Ask puts one question outside a review, cached, metered and priced as a review's
+// are. The cache and the meter may be nil; a meter that refuses gives ErrHeld.
+func (e *Engine) Ask(ctx context.Context, cache Cache, meter Meter, q templates.Question, user string) (json.RawMessage, tiers.Usage, error) {
+	c := &caller{engine: e, meter: meter, cache: shelf{cache}, slots: make(chan struct{}, 1), left: math.MaxInt}
+	raw, err := c.callOnce(ctx, q, q.Task(), user)
+	return raw, c.usage, err
 }
 
 // decode reads the outcome of a call. Every answer is one list, under one of two names.
@@ -118,7 +127,7 @@ func (c *caller) count(n *int) {
 func (c *caller) absorb(ctx context.Context, err error) error {
 	failure, failed := errors.AsType[*model.Error](err)
 	if !failed {
-		if errors.Is(err, errHeld) {
+		if errors.Is(err, ErrHeld) {
 			return nil
 		}
 		return err
@@ -136,8 +145,8 @@ func (c *caller) absorb(ctx context.Context, err error) error {
 	if !slices.ContainsFunc(c.failures, func(s tiers.Stop) bool { return s.Detail == stop.Detail }) {
 		c.failures = append(c.failures, stop)
 	}
-	if c.hold == nil && (failure.Kind == model.Unavailable || failure.Kind == model.Rejected) {
-		c.hold = &stop // the calls still waiting would fail the same way
+	if c.hold == nil && failure.Kind.Lasting() {
+		c.hold = &stop
 	}
 	return nil
 }

@@ -25,6 +25,9 @@ const (
 	Invalid
 )
 
+// Lasting reports whether the next call, whatever it asks, would fail the same way.
+func (k Kind) Lasting() bool { return k == Unavailable || k == Rejected }
+
 // String returns a phrase that is safe to publish.
 func (k Kind) String() string {
 	switch k {

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -72,40 +71,20 @@ func (a *Author) propose(ctx context.Context, p *Patch, violations []tiers.Findi
 }
 
 func (a *Author) ask(ctx context.Context, question string, usage *tiers.Usage) (json.RawMessage, error) {
-	e, task := a.Engine, templates.FixDebt.Task()
-	key := "call/" + tiers.Digest(e.Finder.Name(), task, question)
-	if a.Cache != nil {
-		if stored, err := a.Cache.Get(ctx, []string{key}); err != nil || stored[key] != nil {
-			return stored[key], err
-		}
-	}
-	window, estimate := cmp.Or(e.ContextTokens, reviewer.DefaultContextTokens), model.EstimateTokens(task+question)
-	if estimate > min(window/2, 32_000) {
+	if model.EstimateTokens(templates.FixDebt.Task()+question) > min(a.Engine.Window()/2, 32_000) {
 		return nil, errors.New("the code around it is too large for the model")
 	}
-	if a.Meter != nil {
-		if stop, err := a.Meter.Reserve(ctx, estimate); err != nil || stop != nil {
-			a.Calls = 0
-			return nil, cmp.Or(err, errors.New("the token budget is spent"))
-		}
+	raw, spent, err := a.Engine.Ask(ctx, a.Cache, a.Meter, templates.FixDebt, question)
+	failure, failed := errors.AsType[*model.Error](err)
+	if failed {
+		spent.ModelCalls = 1 // though it may have cost nothing, it counts towards Calls
+		err = fmt.Errorf("no answer from the model: %s", failure.Kind)
+	} else if errors.Is(err, reviewer.ErrHeld) {
+		err = errors.New("the token budget is spent")
 	}
-	a.Calls--
-	raw, used, err := e.Finder.Ask(ctx, model.Request{
-		Name: string(templates.FixDebt), System: task, User: question, Schema: templates.FixDebt.Schema(), MaxTokens: min(window/4, 16_000),
-	})
-	spent := tiers.Usage{ModelCalls: 1, PromptTokens: used.PromptTokens, CompletionTokens: used.CompletionTokens}
-	spent.Cost = (float64(used.PromptTokens)*e.PromptPrice + float64(used.CompletionTokens)*e.CompletionPrice) / 1e6
-	if *usage = usage.Plus(spent); a.Meter != nil {
-		a.Meter.Settle(context.WithoutCancel(ctx), spent.Tokens()-estimate)
-	}
-	if failure, failed := errors.AsType[*model.Error](err); failed {
-		if failure.Kind == model.Unavailable || failure.Kind == model.Rejected {
-			a.Calls = 0 // the next would fail the same way
-		}
-		return nil, fmt.Errorf("no answer from the model: %s", failure.Kind)
-	}
-	if err == nil && a.Cache != nil {
-		err = a.Cache.Put(ctx, map[string][]byte{key: raw})
+	*usage, a.Calls = usage.Plus(spent), a.Calls-spent.ModelCalls
+	if err != nil && (!failed || failure.Kind.Lasting()) {
+		a.Calls = 0
 	}
 	return raw, err
 }
