@@ -179,8 +179,10 @@ func (f *File) setEdits(patches map[[2]string]patch) {
 	whole := Edit{Span{0, len(f.Old.Lines)}, Span{0, len(f.New.Lines)}}
 	p, diffed := patches[[2]string{f.Old.Blob, f.New.Blob}]
 	plain := !f.Old.recoded && !f.New.recoded && !f.Old.Binary && !f.New.Binary
+	// One blob can be other lines under another name; see Text.At.
+	same := f.Old.Blob == f.New.Blob && whole.Old == whole.New
 	switch {
-	case f.Old.Blob == f.New.Blob || whole == Edit{}:
+	case same || whole == Edit{}:
 	case f.Added() || f.Deleted():
 		f.Edits = []Edit{whole}
 		if plain {
