@@ -1,9 +1,7 @@
 package checks_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,15 +10,10 @@ import (
 
 	"github.com/tiergate/tiergate/reviewer/checks"
 	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/reviewer/proptest"
 )
 
-func TestMain(m *testing.M) {
-	// A fixed seed keeps runs alike. The command line can still give another.
-	if flag.Set("rapid.seed", "1") != nil || flag.Set("rapid.nofailfile", "true") != nil {
-		os.Exit(2)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { proptest.Main(m) }
 
 func TestOnlyIntroducedViolationsCount(t *testing.T) {
 	const old = "row = load()\nsession.delete(row)\ndone()\n"

@@ -3,9 +3,7 @@ package contract
 import (
 	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -13,14 +11,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/reviewer/proptest"
 	"github.com/tiergate/tiergate/tiers"
 )
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line may choose another
-	_ = flag.Set("rapid.nofailfile", "true")
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { proptest.Main(m) }
 
 var todoForms = []string{
 	"-\u00a0[x]\u00a0T\n\u00a0 Verify:\u00a0go\u00a0test ./a/*\n  Expect: ok a",

@@ -1,10 +1,8 @@
 package ledger
 
 import (
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,16 +10,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tiergate/tiergate/reviewer/git"
+	"github.com/tiergate/tiergate/reviewer/proptest"
 	"github.com/tiergate/tiergate/tiers"
 )
 
-// The seed is fixed so that a run repeats; -rapid.seed=0 explores.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { proptest.Main(m) }
 
 // history pushes at random, under a model that is forgetful but honest: it names
 // a fault when it pleases, and calls a finding fixed only when all that it names is.

@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -14,16 +12,11 @@ import (
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/git/gittest"
 	"github.com/tiergate/tiergate/reviewer/model"
+	"github.com/tiergate/tiergate/reviewer/proptest"
 	"github.com/tiergate/tiergate/tiers"
 )
 
-func TestMain(m *testing.M) {
-	// The command line is parsed later, so -rapid.seed still overrides this.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { proptest.Main(m) }
 
 var names = strings.Fields(`AGENTS.md CLAUDE.md a/AGENTS.md .claude .claude/rules .claude/rules/r.md .claude/rules/sub .claude/agents/code-reviewer.md
 	a/.cursor/rules/c.mdc docs docs/rules/d.md docs/x.md hand hand/h.md a b a/x.md b/x.md b/rules b/rules/x.md x.md README.md PLAN.md`)

@@ -1,7 +1,6 @@
 package pattern
 
 import (
-	"flag"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,20 +9,16 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tiergate/tiergate/reviewer/checks/source"
+	"github.com/tiergate/tiergate/reviewer/proptest"
 )
 
-func seed(t *testing.T) {
-	if flag.Set("rapid.seed", "1") != nil || flag.Set("rapid.nofailfile", "true") != nil {
-		t.Fatal("rapid has no such flags")
-	}
-}
+func TestMain(m *testing.M) { proptest.Main(m) }
 
 func joined(t *rapid.T, most int, pieces ...string) string {
 	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, most).Draw(t, "pieces"), "")
 }
 
 func TestShortcutsFindWhatAPlainSearchDoes(t *testing.T) {
-	seed(t)
 	rapid.Check(t, func(t *rapid.T) {
 		text := joined(t, 80, "foo", "Foo", "bar", "a", "é", ".", "(", " ", "\n")
 		indexed := Index(source.New("notes", text))
@@ -40,7 +35,6 @@ func TestShortcutsFindWhatAPlainSearchDoes(t *testing.T) {
 }
 
 func TestMatchesStayInsideAnyText(t *testing.T) {
-	seed(t)
 	p := New(regexp.MustCompile(`a\S`), source.Code|source.String)
 	rapid.Check(t, func(t *rapid.T) {
 		for range 10 {

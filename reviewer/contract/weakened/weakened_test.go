@@ -3,10 +3,8 @@ package weakened_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,17 +15,12 @@ import (
 	"github.com/tiergate/tiergate/reviewer/contract/weakened"
 	"github.com/tiergate/tiergate/reviewer/git"
 	"github.com/tiergate/tiergate/reviewer/git/gittest"
+	"github.com/tiergate/tiergate/reviewer/proptest"
 	"github.com/tiergate/tiergate/reviewer/secrets"
 	"github.com/tiergate/tiergate/tiers"
 )
 
-func TestMain(m *testing.M) {
-	// The command line is parsed later, and can still choose another seed.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { proptest.Main(m) }
 
 var errNoTree = errors.New("no tree")
 
