@@ -1,23 +1,17 @@
 package secrets
 
 import (
-	"flag"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tiergate/tiergate/reviewer/proptest"
 )
 
-// The seed is fixed so that a run repeats; -rapid.seed=0 explores.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { proptest.Main(m) }
 
 func TestMaskHidesWhatFindReportsAndNoMore(t *testing.T) {
 	piece := rapid.OneOf(
