@@ -16,6 +16,10 @@ import (
 	"github.com/tiergate/tiergate/tiers"
 )
 
+// challengeReach is how many lines each side of a finding its challenger sees.
+// Five times as many cost twice the tokens, and refuted no more.
+const challengeReach = 30
+
 // challenge has a second, separate call try to refute each finding that blocks,
 // or every finding where the tier asks for that. Each is challenged once.
 func (r *review) challenge(ctx context.Context) error {
@@ -41,7 +45,7 @@ func (r *review) challenge(ctx context.Context) error {
 	var mu sync.Mutex
 	refuted := map[*ledger.Entry]bool{}
 	g, running := errgroup.WithContext(ctx)
-	for _, group := range pack(r.exhibits(due, 150, budget/3), exhibit.tokens, budget*2/3) {
+	for _, group := range pack(r.exhibits(due, challengeReach, budget/3), exhibit.tokens, budget*2/3) {
 		g.Go(func() error {
 			wrong, err := r.refute(running, group, others)
 			if _, failed := errors.AsType[*model.Error](err); err != nil && !failed {
@@ -74,7 +78,7 @@ func (r *review) refute(ctx context.Context, group []exhibit, others []view) (ma
 	others = slices.DeleteFunc(slices.Clone(others), func(v view) bool {
 		return slices.ContainsFunc(code, func(shown view) bool { return shown.file == v.file })
 	})
-	code = append(code, bearingOn(group, others, r.calls.engine.codeBudget()/5)...)
+	code = append(code, bearingOn(group, others, r.calls.engine.codeBudget()/20)...)
 
 	var docs []*rules.Doc
 	for _, x := range group {
