@@ -69,6 +69,11 @@ type Store interface {
 	// Load returns nil for a pull request that has no stored state.
 	Load(ctx context.Context, pull int) ([]byte, error)
 	Save(ctx context.Context, pull int, state []byte, keep time.Duration) error
+	// Track and Untrack keep the set of pull requests that a run has looked at and
+	// none has since tidied as closed. Tracked lists it.
+	Track(ctx context.Context, pull int) error
+	Untrack(ctx context.Context, pull int) error
+	Tracked(ctx context.Context) ([]int, error)
 	// Lock waits for a lock that lapses after LockTime.
 	Lock(ctx context.Context, name string) (unlock func(), err error)
 }

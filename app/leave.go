@@ -53,5 +53,8 @@ func (p *pull) close(ctx context.Context) error {
 	if _, err := p.count(ctx, p.lastFindings()); err != nil {
 		return err
 	}
-	return p.store(ctx)
+	if err := p.store(ctx); err != nil {
+		return err
+	}
+	return p.Store.Untrack(ctx, p.job.Pull)
 }

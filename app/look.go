@@ -32,8 +32,13 @@ func (p *pull) read(ctx context.Context) (*github.PullRequest, time.Time, error)
 func (p *pull) look(ctx context.Context) error {
 	defer p.timed(LookStage)()
 	p.policy, p.people = tiers.DefaultPolicy(), &people{pull: p, access: map[string]access{}, members: map[[2]string]bool{}}
+	began := time.Now()
 	g, first := errgroup.WithContext(ctx)
-	g.Go(func() (err error) { p.pr, p.lookedAt, err = p.read(first); return err })
+	g.Go(func() (err error) {
+		p.pr, p.lookedAt, err = p.read(first)
+		p.lookedFrom = p.lookedAt.Add(-time.Since(began))
+		return err
+	})
 	g.Go(func() error { return p.readReviews(first) })
 	g.Go(func() (err error) { p.state, p.stored, err = p.loadState(first, p.job.Pull); return err })
 	if err := g.Wait(); err != nil {
@@ -46,6 +51,8 @@ func (p *pull) look(ctx context.Context) error {
 	announced := p.noted(Said)
 	g, second := errgroup.WithContext(ctx)
 	g.Go(func() error { return p.gate.refresh(second) })
+	// Before anything is stored or written, so that a patrol knows of all that may need tidying.
+	g.Go(func() error { return p.Store.Track(second, p.job.Pull) })
 	if announced || p.pr.GetComments() > 0 || len(p.state.Outbox) > 0 {
 		g.Go(func() error { return p.readTimeline(second) })
 	}

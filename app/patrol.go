@@ -2,9 +2,7 @@ package app
 
 import (
 	"context"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"time"
 
@@ -29,7 +27,6 @@ type receipt struct {
 	Version int    `json:"version"`
 	Stamp   string `json:"stamp,omitempty"`
 	Policy  string `json:"policy,omitempty"`
-	Closed  bool   `json:"closed,omitempty"`
 	// Footing is nil where the base branch is not gated, and so not worth a call.
 	Footing *footing `json:"footing,omitempty"`
 	// Again is when to look at a verdict that may change with no event.
@@ -43,8 +40,6 @@ type beat struct {
 	Policy  string `json:"policy"`
 	// Inherits means that Tip has no policy, so that Policy can change without it.
 	Inherits bool `json:"inherits,omitempty"`
-	// Pulls were open, and are not yet known to have been tidied after closing.
-	Pulls []int `json:"pulls"`
 	// Firm is what the survey of the base branches found.
 	Firm map[string]string `json:"firm,omitempty"`
 }
@@ -61,8 +56,10 @@ func stamp(pr *github.PullRequest) string {
 // policyStamp is never empty, as the digest is where there is no policy file.
 func policyStamp(policy *tiers.Policy) string { return "policy " + policy.Digest }
 
+// outdated takes an empty policy for one that could not be read.
 func (r receipt) outdated(pr *github.PullRequest, policy string) bool {
-	return r.Stamp != stamp(pr) || r.Policy != "" && r.Policy != policy || !r.Again.IsZero() && time.Now().After(r.Again)
+	otherPolicy := r.Policy != "" && policy != "" && r.Policy != policy
+	return r.Stamp != stamp(pr) || otherPolicy || !r.Again.IsZero() && time.Now().After(r.Again)
 }
 
 // isDormant is false of one that has a matrix: its receipt was lost, and its check may be green.
@@ -73,10 +70,10 @@ func isDormant(pr *github.PullRequest) bool {
 
 // leaveReceipt spares the pull request from patrols until it changes.
 func (p *pull) leaveReceipt(ctx context.Context) error {
-	got := receipt{Version: patrolVersion, Closed: p.pr.GetState() != "open"}
-	// GitHub counts whole seconds, so more may have happened in the second of the reading,
-	// which may be the one before that of the answer.
-	if p.lookedAt.Sub(p.pr.GetUpdatedAt().Time) > time.Second {
+	got := receipt{Version: patrolVersion}
+	// GitHub counts whole seconds, so the stamp stands for all that happened in the second
+	// of the last update. The run has seen all that only if it began to read afterwards.
+	if p.lookedFrom.Sub(p.pr.GetUpdatedAt().Time) >= time.Second {
 		got.Stamp = stamp(p.pr)
 	}
 	if p.change != nil {
@@ -95,16 +92,17 @@ func (p *pull) leaveReceipt(ctx context.Context) error {
 // behind. While nothing happens it costs a call for each hundred that are open,
 // one for each gated branch, and one more in a repository with no policy of its own.
 func (r *run) patrol(ctx context.Context) error {
+	// In this order, a pull request that is opened meanwhile is not taken for closed.
+	tracked, err := r.Store.Tracked(ctx)
+	if err != nil {
+		return err
+	}
 	open, err := r.pullsInto(ctx, "", "open")
 	if err != nil {
 		return err
 	}
-	last, err := r.lastBeat(ctx, open)
-	if err != nil {
-		return err
-	}
 	pulls := map[int]*github.PullRequest{}
-	for _, number := range last.Pulls {
+	for _, number := range tracked {
 		pulls[number] = nil
 	}
 	for _, pr := range open {
@@ -119,6 +117,10 @@ func (r *run) patrol(ctx context.Context) error {
 		return err
 	}
 
+	last, err := r.lastBeat(ctx, open)
+	if err != nil {
+		last.Policy = ""
+	}
 	bases := &survey{run: r, before: last.Firm, firm: map[string]string{}, tips: map[string]string{}, gains: map[[2]string]*github.CommitsComparison{}}
 	if len(open) > 0 {
 		bases.tips[open[0].GetBase().GetRepo().GetDefaultBranch()] = last.Tip
@@ -127,9 +129,7 @@ func (r *run) patrol(ctx context.Context) error {
 	for number, pr := range pulls {
 		got, reviewed := decodeMemo[receipt](receipts[receiptKey(number)], patrolVersion)
 		switch {
-		case pr == nil && (got.Closed || !reviewed):
-			delete(pulls, number)
-		case !reviewed && isDormant(pr):
+		case pr != nil && !reviewed && isDormant(pr):
 		case pr == nil || got.outdated(pr, last.Policy):
 			behind = append(behind, number)
 		case got.Footing != nil && err == nil:
@@ -145,10 +145,10 @@ func (r *run) patrol(ctx context.Context) error {
 		r.outcome.wake(r.job.ForPull(number))
 	}
 	if err != nil {
-		return err // only now, so that a failed survey keeps nobody else waiting
+		return err // only now, so that an unread policy or a failed survey keeps nobody else waiting
 	}
 	r.Log.DebugContext(ctx, "patrolled", "open", len(open), "behind", len(behind))
-	last.Version, last.Pulls, last.Firm = patrolVersion, slices.Sorted(maps.Keys(pulls)), bases.firm
+	last.Version, last.Firm = patrolVersion, bases.firm
 	return Remember(ctx, r.Store, beatKey, last)
 }
 

@@ -38,6 +38,8 @@ type pull struct {
 	refresh bool
 	// lookedAt is GitHub's time when pr was read.
 	lookedAt time.Time
+	// lookedFrom is a time, by GitHub's clock, before which nothing was read.
+	lookedFrom time.Time
 }
 
 // reconcile looks at the pull request, reviews it, and writes the difference.

@@ -65,6 +65,11 @@ func (m *memory) Save(_ context.Context, pull int, state []byte, _ time.Duration
 	return nil
 }
 
+// Tracking is for the patrol, and the Action has none.
+func (*memory) Track(context.Context, int) error       { return nil }
+func (*memory) Untrack(context.Context, int) error     { return nil }
+func (*memory) Tracked(context.Context) ([]int, error) { return nil, nil }
+
 // Lock has nothing to wait for, since a run does one job at a time. Other runs
 // are out of its reach, which is why settle looks again after it writes.
 func (m *memory) Lock(context.Context, string) (unlock func(), err error) { return func() {}, nil }

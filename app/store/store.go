@@ -2,6 +2,7 @@
 // a repository share a prefix, so that no entry crosses to another.
 //
 //	tiergate:repo:INSTALLATION:REPO:pull:N        a pull request's state
+//	tiergate:repo:INSTALLATION:REPO:tracked       the pull requests whose closing is still to be seen
 //	tiergate:repo:INSTALLATION:REPO:cache:KEY     patches and model answers
 //	tiergate:repo:INSTALLATION:REPO:tally:NAME    a hash of counters
 //	tiergate:repo:INSTALLATION:REPO:lock:COMMIT   held while a check run is written
@@ -27,6 +28,7 @@ import (
 const (
 	keepCached  = 30 * 24 * time.Hour
 	keepTallies = 90 * 24 * time.Hour
+	keepTracked = 180 * 24 * time.Hour
 )
 
 // Fence writes and locks a key only for the worker that holds the job.
@@ -113,6 +115,28 @@ func (s *Store) Load(ctx context.Context, pull int) ([]byte, error) {
 // Save stores a pull request's state.
 func (s *Store) Save(ctx context.Context, pull int, state []byte, keep time.Duration) error {
 	return s.fence.Set(ctx, s.pullKey(pull), state, keep)
+}
+
+func (s *Store) trackedKey() string { return s.prefix + "tracked" }
+
+// Track adds a pull request to those whose closing is still to be seen.
+func (s *Store) Track(ctx context.Context, pull int) error {
+	pipe := s.redis.Pipeline()
+	pipe.SAdd(ctx, s.trackedKey(), pull)
+	pipe.Expire(ctx, s.trackedKey(), keepTracked)
+	_, err := pipe.Exec(ctx)
+	return err
+}
+
+// Untrack undoes Track.
+func (s *Store) Untrack(ctx context.Context, pull int) error {
+	return s.redis.SRem(ctx, s.trackedKey(), pull).Err()
+}
+
+// Tracked lists the pull requests whose closing is still to be seen.
+func (s *Store) Tracked(ctx context.Context) (pulls []int, err error) {
+	err = s.redis.SMembers(ctx, s.trackedKey()).ScanSlice(&pulls)
+	return pulls, err
 }
 
 // Tally adds to some counters of a set, and returns all of the set.
