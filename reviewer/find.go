@@ -3,6 +3,8 @@ package reviewer
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -103,15 +105,11 @@ func (fd *finder) ask(ctx context.Context, b batch) (map[*file][]ledger.Entry, e
 		if err != nil {
 			return nil, err
 		}
-		// Calls that share a diff see the same plain bugs, so a later one adds only to other lines.
-		taken := map[[2]string]bool{}
-		for f, entries := range found {
-			for _, e := range entries {
-				taken[[2]string{f.Path, e.Code}] = true
-			}
-		}
+		// Calls that share a diff see the same plain bugs, in other words each time.
+		earlier := maps.Clone(found)
 		for _, p := range proposals {
-			if f, entry, ok := fd.ground(p, b, docs, found); ok && !taken[[2]string{f.Path, entry.Code}] {
+			f, entry, ok := fd.ground(p, b, docs, found)
+			if ok && !slices.ContainsFunc(earlier[f], func(k ledger.Entry) bool { return k.Code == entry.Code && fd.covers(k, entry) }) {
 				found[f] = append(found[f], entry)
 			}
 		}

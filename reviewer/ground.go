@@ -57,8 +57,15 @@ func (r *review) ground(p proposal, b batch, docs []*rules.Doc, earlier map[*fil
 	}
 	e.Original = e.Quote
 	e.JudgedOpen(r.change, f.Patch)
-	repeated := slices.ContainsFunc(earlier[f], func(k ledger.Entry) bool { return k.Line == e.Line && k.Title == e.Title })
+	repeated := slices.ContainsFunc(earlier[f], func(k ledger.Entry) bool { return k.Line == e.Line && k.Title == e.Title && r.covers(k, e) })
 	return f, e, !repeated && slices.Contains(r.Case.Policy.Asked(f.ReviewedAt()...), e.Dimension)
+}
+
+// covers reports whether nothing is lost by keeping only the first of two
+// findings on the same code: the second is no graver, and cites no other rule.
+func (r *review) covers(kept, repeat ledger.Entry) bool {
+	sameRule := repeat.Rule == "" || repeat.Rule == kept.Rule && repeat.RuleLine == kept.RuleLine
+	return sameRule && kept.Severity.Rank() >= repeat.Severity.Rank() && (r.blocks(kept.Finding) || !r.blocks(repeat.Finding))
 }
 
 // named returns the batch with the views of the file that the model meant first.
