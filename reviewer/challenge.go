@@ -80,13 +80,7 @@ func (r *review) refute(ctx context.Context, group []exhibit, others []view) (ma
 	})
 	code = append(code, bearingOn(group, others, r.calls.engine.codeBudget()/20)...)
 
-	var docs []*rules.Doc
-	for _, x := range group {
-		if slices.ContainsFunc(x.entries, func(e *ledger.Entry) bool { return e.Rule != "" || e.Dimension == tiers.Compliance }) {
-			docs = append(docs, x.view.file.docs...)
-		}
-	}
-	parts, _ := rules.Pack(docs, r.calls.engine.rulesBudget(), 1, findings)
+	parts, _ := rules.Pack(rulesAtStake(group), r.calls.engine.rulesBudget(), 1, findings)
 	system := templates.WithRules(templates.Challenge.Task(), strings.Join(parts, ""))
 	answers, err := decode[ruling](r.calls.callOnce(ctx, templates.Challenge, system, render(code)+"\n"+findings))
 	if err != nil {
@@ -98,4 +92,30 @@ func (r *review) refute(ctx context.Context, group []exhibit, others []view) (ma
 		wrong[a.ID] = !twice && a.refutes()
 	}
 	return wrong, nil
+}
+
+// rulesAtStake are the rule files needed to challenge some findings. Another file
+// may hold an exception to a rule, so all are sent while that is cheap. Past that,
+// findings that each cite their rule get only the files that they cite.
+func rulesAtStake(group []exhibit) []*rules.Doc {
+	const cheap = 3000
+	var all []*rules.Doc
+	cited, tokens := map[string]bool{}, 0
+	for _, x := range group {
+		for _, e := range x.entries {
+			if e.Rule == "" && e.Dimension != tiers.Compliance {
+				continue
+			}
+			cited[e.Rule] = true
+			for _, doc := range x.view.file.docs {
+				if !slices.Contains(all, doc) {
+					all, tokens = append(all, doc), tokens+doc.Tokens
+				}
+			}
+		}
+	}
+	if tokens <= cheap || cited[""] {
+		return all
+	}
+	return slices.DeleteFunc(all, func(doc *rules.Doc) bool { return !cited[doc.Path] })
 }

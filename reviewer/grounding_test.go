@@ -136,3 +136,24 @@ func TestAChallengerCannotRefuteWhatItWasNotShown(t *testing.T) {
 		}
 	}
 }
+
+func TestAChallengeCarriesLongRulesOnlyIfTheyAreAtStake(t *testing.T) {
+	t.Parallel()
+	const rule, long = "Payments go through the ledger.", "Name every queue for its job.\n"
+	c := caseOf(t, gittest.Files{"a.py": "start()\n", "docs/rules/pay.md": rule + "\n", "docs/rules/queues.md": strings.Repeat(long, 600)},
+		gittest.Files{"a.py": "start()\npay()\n"})
+	for cites, wantsAll := range map[string]bool{rule: false, "No rule says this.": true} {
+		finding := modeltest.Finding("a.py", "pay()", "", "compliance")
+		finding["rule"] = cites
+		engine, server := served(t, func(call modeltest.Call) modeltest.Reply {
+			if call.Name == "findings" {
+				return modeltest.JSON("findings", finding)
+			}
+			return modeltest.Reviewer(call)
+		})
+		reportOn(t, c, engine)
+		if system := server.Calls()[1].System; !strings.Contains(system, rule) || strings.Contains(system, long) != wantsAll {
+			t.Errorf("citing %q, the challenge was told:\n%.2000s", cites, system)
+		}
+	}
+}
