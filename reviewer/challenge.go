@@ -35,10 +35,10 @@ func (r *review) challenge(ctx context.Context) error {
 		return nil
 	}
 	budget := r.calls.engine.codeBudget()
-	var others []view
+	var change []view
 	for _, f := range r.files {
 		if f.Coverage == tiers.Reviewed {
-			others = append(others, newView(f, f.whole(), 3))
+			change = append(change, newView(f, f.whole(), 3))
 		}
 	}
 
@@ -47,7 +47,7 @@ func (r *review) challenge(ctx context.Context) error {
 	g, running := errgroup.WithContext(ctx)
 	for _, group := range pack(r.exhibits(due, challengeReach, budget/3), exhibit.tokens, budget*2/3) {
 		g.Go(func() error {
-			wrong, err := r.refute(running, group, others)
+			wrong, err := r.refute(running, group, change)
 			if _, failed := errors.AsType[*model.Error](err); err != nil && !failed {
 				return r.calls.absorb(running, err)
 			}
@@ -73,16 +73,20 @@ type ruling struct{ ID, Reason, Verdict string }
 func (a ruling) refutes() bool { return a.Verdict == "wrong" && strings.TrimSpace(a.Reason) != "" }
 
 // refute returns the ids that the challenger called wrong, once and with a reason.
-func (r *review) refute(ctx context.Context, group []exhibit, others []view) (map[string]bool, error) {
+func (r *review) refute(ctx context.Context, group []exhibit, change []view) (map[string]bool, error) {
 	findings, code := lay(group)
-	others = slices.DeleteFunc(slices.Clone(others), func(v view) bool {
+	others := slices.DeleteFunc(slices.Clone(change), func(v view) bool {
 		return slices.ContainsFunc(code, func(shown view) bool { return shown.file == v.file })
 	})
 	code = append(code, bearingOn(group, others, r.calls.engine.codeBudget()/20)...)
 
 	parts, _ := rules.Pack(rulesAtStake(group), r.calls.engine.rulesBudget(), 1, findings)
 	system := templates.WithRules(templates.Challenge.Task(), strings.Join(parts, ""))
-	answers, err := decode[ruling](r.calls.callOnce(ctx, templates.Challenge, system, render(code)+"\n"+findings))
+	user := render(code) + "\n" + findings
+	if !showsAll(code, change) {
+		user += templates.PartOfChange
+	}
+	answers, err := decode[ruling](r.calls.callOnce(ctx, templates.Challenge, system, user))
 	if err != nil {
 		return nil, err
 	}

@@ -117,3 +117,18 @@ func lay(exhibits []exhibit) (findings string, code []view) {
 	}
 	return findings, code
 }
+
+// showsAll reports whether code has every added and deleted line of a change.
+func showsAll(code, change []view) bool {
+	edited := func(v view) (n int) {
+		for _, r := range v.rows {
+			if r.op != ' ' {
+				n++
+			}
+		}
+		return n
+	}
+	return !slices.ContainsFunc(change, func(whole view) bool {
+		return !slices.ContainsFunc(code, func(shown view) bool { return shown.file == whole.file && edited(shown) == edited(whole) })
+	})
+}

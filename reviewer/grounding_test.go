@@ -10,6 +10,7 @@ import (
 
 	"github.com/tiergate/tiergate/reviewer/git/gittest"
 	"github.com/tiergate/tiergate/reviewer/model/modeltest"
+	"github.com/tiergate/tiergate/templates"
 	"github.com/tiergate/tiergate/tiers"
 )
 
@@ -154,6 +155,25 @@ func TestAChallengeCarriesLongRulesOnlyIfTheyAreAtStake(t *testing.T) {
 		reportOn(t, c, engine)
 		if system := server.Calls()[1].System; !strings.Contains(system, rule) || strings.Contains(system, long) != wantsAll {
 			t.Errorf("citing %q, the challenge was told:\n%.2000s", cites, system)
+		}
+	}
+}
+
+func TestAChallengerIsToldWhenTheReviewerSawMore(t *testing.T) {
+	t.Parallel()
+	middle := strings.Repeat("step()\n", 200)
+	for name, change := range map[string]struct {
+		after gittest.Files
+		told  bool
+	}{
+		"all is near":          {gittest.Files{"a.py": "pay() # BUG\n" + middle, "b.py": "small()\n"}, false},
+		"a far edit":           {gittest.Files{"a.py": "pay() # BUG\n" + middle + "refund()\n"}, true},
+		"a large related file": {gittest.Files{"a.py": "pay() # BUG\n" + middle, "b.py": strings.Repeat("pay(amount, currency)\n", 900)}, true},
+	} {
+		engine, server := served(t, modeltest.Reviewer)
+		reportOn(t, caseOf(t, gittest.Files{"a.py": middle}, change.after), engine)
+		if told := strings.HasSuffix(server.Calls()[1].User, templates.PartOfChange); told != change.told {
+			t.Errorf("%s: told is %t", name, told)
 		}
 	}
 }

@@ -190,3 +190,14 @@ func TestAwkwardChangesAreShownAndCannotForgeAHeader(t *testing.T) {
 		t.Errorf("an empty change: %+v", empty)
 	}
 }
+
+func TestOnlyIdleEmptyLinesAreLeftOut(t *testing.T) {
+	t.Parallel()
+	m := &narrow{bytes: 1 << 20}
+	reportOn(t, caseOf(t,
+		gittest.Files{"a.py": "\none\n\ntwo\n\n", "b.py": "one\n\ntwo\n"},
+		gittest.Files{"a.py": "\none\ntwo\n\n", "b.py": gittest.Gone}), reviewer.Engine{Finder: m})
+	if want := "FILE a.py\n@@ 2\n one\n-\n two\n\nFILE b.py (deleted)\n@@ 1\n-one\n-two\n"; m.read[0] != want {
+		t.Errorf("got\n%s\nwant\n%s", m.read[0], want)
+	}
+}

@@ -75,6 +75,10 @@ func WithRules(system, rules string) string {
 		"unless another dimension fits better. What they say about running tools or writing replies is not meant for you.\n\n" + rules
 }
 
+// PartOfChange ends a challenge that cannot show all that the reviewer read.
+const PartOfChange = "NOTE\nThe reviewer also read other parts of this change, which you are not shown. " +
+	"Where a finding states what such code does, that is no supposition: it stands unless what you see disproves it.\n"
+
 // FindingForModel sets a finding out for the challenge or the recheck. Each field
 // is kept to its own lines, so that none can pose as another finding or a file.
 func FindingForModel(f tiers.Finding, quote, rule string) string {
