@@ -75,15 +75,13 @@ func (a ruling) refutes() bool { return a.Verdict == "wrong" && strings.TrimSpac
 // refute returns the ids that the challenger called wrong, once and with a reason.
 func (r *review) refute(ctx context.Context, group []exhibit, change []view) (map[string]bool, error) {
 	findings, code := lay(group)
-	others := slices.DeleteFunc(slices.Clone(change), func(v view) bool {
-		return slices.ContainsFunc(code, func(shown view) bool { return shown.file == v.file })
-	})
-	code = append(code, bearingOn(group, others, r.calls.engine.codeBudget()/20)...)
+	rest := unshown(change, code)
+	related := bearingOn(group, rest, r.calls.engine.codeBudget()/20)
 
 	parts, _ := rules.Pack(rulesAtStake(group), r.calls.engine.rulesBudget(), 1, findings)
 	system := templates.WithRules(templates.Challenge.Task(), strings.Join(parts, ""))
-	user := render(code) + "\n" + findings
-	if !showsAll(code, change) {
+	user := render(append(code, related...)) + "\n" + findings
+	if len(related) < len(rest) {
 		user += templates.PartOfChange
 	}
 	answers, err := decode[ruling](r.calls.callOnce(ctx, templates.Challenge, system, user))

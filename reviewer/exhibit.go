@@ -118,17 +118,21 @@ func lay(exhibits []exhibit) (findings string, code []view) {
 	return findings, code
 }
 
-// showsAll reports whether code has every added and deleted line of a change.
-func showsAll(code, change []view) bool {
-	edited := func(v view) (n int) {
-		for _, r := range v.rows {
-			if r.op != ' ' {
-				n++
-			}
-		}
-		return n
+// unshown is what is left of a change once code has been shown. A file with no
+// added or deleted line left is dropped.
+func unshown(change, code []view) (rest []view) {
+	shown := map[*file][]row{}
+	for _, v := range code {
+		shown[v.file] = append(shown[v.file], v.rows...)
 	}
-	return !slices.ContainsFunc(change, func(whole view) bool {
-		return !slices.ContainsFunc(code, func(shown view) bool { return shown.file == whole.file && edited(shown) == edited(whole) })
-	})
+	for _, v := range change {
+		if rows, partly := shown[v.file]; partly {
+			if v = v.without(rows); !slices.ContainsFunc(v.rows, func(r row) bool { return r.op != ' ' }) {
+				continue
+			}
+			v.header += " [its other changes]"
+		}
+		rest = append(rest, v)
+	}
+	return rest
 }

@@ -159,21 +159,26 @@ func TestAChallengeCarriesLongRulesOnlyIfTheyAreAtStake(t *testing.T) {
 	}
 }
 
-func TestAChallengerIsToldWhenTheReviewerSawMore(t *testing.T) {
+func TestAChallengerSeesTheRestOfTheChangeOrIsToldThatItDoesNot(t *testing.T) {
 	t.Parallel()
-	middle := strings.Repeat("step()\n", 200)
+	const fault, other = "pay() # BUG\n", "pay(amount, currency)\n"
+	middle, large := strings.Repeat("step()\n", 200), strings.Repeat(other, 900)
 	for name, change := range map[string]struct {
 		after gittest.Files
-		told  bool
+		shown bool
 	}{
-		"all is near":          {gittest.Files{"a.py": "pay() # BUG\n" + middle, "b.py": "small()\n"}, false},
-		"a far edit":           {gittest.Files{"a.py": "pay() # BUG\n" + middle + "refund()\n"}, true},
-		"a large related file": {gittest.Files{"a.py": "pay() # BUG\n" + middle, "b.py": strings.Repeat("pay(amount, currency)\n", 900)}, true},
+		"a near edit":          {gittest.Files{"a.py": fault + other + middle}, true},
+		"a far edit":           {gittest.Files{"a.py": fault + middle + other}, true},
+		"a related file":       {gittest.Files{"a.py": fault + middle, "b.py": other}, true},
+		"a large far edit":     {gittest.Files{"a.py": fault + middle + large}, false},
+		"a large related file": {gittest.Files{"a.py": fault + middle, "b.py": large}, false},
 	} {
 		engine, server := served(t, modeltest.Reviewer)
 		reportOn(t, caseOf(t, gittest.Files{"a.py": middle}, change.after), engine)
-		if told := strings.HasSuffix(server.Calls()[1].User, templates.PartOfChange); told != change.told {
-			t.Errorf("%s: told is %t", name, told)
+		asked := server.Calls()[1].User
+		times, told := strings.Count(asked, "\n+"+other), strings.HasSuffix(asked, templates.PartOfChange)
+		if times > 1 || (times == 1) != change.shown || told == change.shown {
+			t.Errorf("%s: shown %d times, and told is %t", name, times, told)
 		}
 	}
 }

@@ -139,11 +139,31 @@ func appendRow(rows []row, r row) []row {
 
 // around keeps the rows within reach lines of any of the given ones.
 func (v view) around(lines []int, reach int) view {
+	return v.only(func(r row) bool {
+		return slices.ContainsFunc(lines, func(line int) bool { return line-reach <= r.line && r.line <= line+reach })
+	})
+}
+
+// without drops each of the given rows once, as deleted or folded ones can be alike.
+func (v view) without(rows []row) view {
+	left := map[row]int{}
+	for _, r := range rows {
+		r.gap = false
+		left[r]++
+	}
+	return v.only(func(r row) bool {
+		r.gap = false
+		left[r]--
+		return left[r] < 0
+	})
+}
+
+func (v view) only(keep func(row) bool) view {
 	all := v.rows
 	v.rows = nil
 	skipped := false
 	for _, r := range all {
-		if !slices.ContainsFunc(lines, func(line int) bool { return line-reach <= r.line && r.line <= line+reach }) {
+		if !keep(r) {
 			skipped = true
 			continue
 		}
