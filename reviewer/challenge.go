@@ -76,7 +76,7 @@ func (a ruling) refutes() bool { return a.Verdict == "wrong" && strings.TrimSpac
 func (r *review) refute(ctx context.Context, group []exhibit, change []view) (map[string]bool, error) {
 	findings, code := lay(group)
 	rest := unshown(change, code)
-	related := bearingOn(group, rest, r.calls.engine.codeBudget()/20)
+	related := fitting(byBearing(group, rest), r.calls.engine.codeBudget()/20)
 
 	parts, _ := rules.Pack(rulesAtStake(group), r.calls.engine.rulesBudget(), 1, findings)
 	system := templates.WithRules(templates.Challenge.Task(), strings.Join(parts, ""))

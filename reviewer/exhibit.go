@@ -1,6 +1,7 @@
 package reviewer
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -73,35 +74,40 @@ func (f *file) near(finding tiers.Finding) int {
 
 var longName = regexp.MustCompile(`[A-Za-z_][A-Za-z0-9_]{3,}`)
 
-// bearingOn returns the views that fit budget, those first that are of the
-// exhibits' own files or that share the most names with their findings.
-func bearingOn(exhibits []exhibit, views []view, budget int) (chosen []view) {
+// byBearing sorts views by the names that they share with the exhibits' findings,
+// per token: a long file has many by chance, and would crowd out a short definition.
+func byBearing(exhibits []exhibit, views []view) []view {
 	var names []string
-	own := map[*file]bool{}
 	for _, x := range exhibits {
-		own[x.view.file] = true
 		for _, e := range x.entries {
 			names = append(names, longName.FindAllString(e.Original+" "+e.Quote, -1)...)
 			names = append(names, slices.DeleteFunc(longName.FindAllString(e.Detail+" "+e.Fix, -1), isPlainWord)...)
 		}
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	scores, order := make([]int, len(views)), make([]int, len(views))
+	scores, order := make([]float64, len(views)), make([]int, len(views))
 	for i, v := range views {
-		text := v.String()
+		text, shared := v.String(), 0
 		for _, name := range names {
 			if strings.Contains(text, name) {
-				scores[i] += len(name)
+				shared += len(name)
 			}
 		}
-		if order[i] = i; own[v.file] {
-			scores[i] = math.MaxInt32
-		}
+		order[i], scores[i] = i, float64(shared)/float64(v.tokens())
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return scores[b] - scores[a] })
-	for _, i := range order {
-		if size := views[i].tokens(); size <= budget {
-			chosen, budget = append(chosen, views[i]), budget-size
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	sorted := make([]view, len(views))
+	for place, i := range order {
+		sorted[place] = views[i]
+	}
+	return sorted
+}
+
+// fitting takes views in order, and skips those that budget has no room for.
+func fitting(views []view, budget int) (chosen []view) {
+	for _, v := range views {
+		if size := v.tokens(); size <= budget {
+			chosen, budget = append(chosen, v), budget-size
 		}
 	}
 	return chosen

@@ -182,3 +182,21 @@ func TestAChallengerSeesTheRestOfTheChangeOrIsToldThatItDoesNot(t *testing.T) {
 		}
 	}
 }
+
+func TestLongerChangesDoNotCrowdADefinitionOutOfAChallenge(t *testing.T) {
+	t.Parallel()
+	const definition = "def charge_card(amount):\n"
+	middle := strings.Repeat("step()\n", 200)
+	after := gittest.Files{"a.py": "charge_card(order_total) # BUG\n" + middle, "z.py": definition}
+	// Of these sizes, some fill whatever room is left.
+	for lines := 256; lines > 0; lines /= 2 {
+		for _, twin := range []string{"b", "c"} {
+			after[fmt.Sprintf("%s%d.py", twin, lines)] = strings.Repeat("charge_card(order_total)\n", lines) + strings.Repeat("x()\n", 9)
+		}
+	}
+	engine, server := served(t, modeltest.Reviewer)
+	reportOn(t, caseOf(t, gittest.Files{"a.py": middle}, after), engine)
+	if asked := server.Calls()[1].User; !strings.Contains(asked, definition) {
+		t.Errorf("the challenger was shown:\n%.2000s", asked)
+	}
+}

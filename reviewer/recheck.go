@@ -40,9 +40,22 @@ func (r *review) doubts() []doubt {
 	})
 	var doubts []doubt
 	for _, group := range pack(r.exhibits(due, 20, budget/4), exhibit.tokens, budget/2) {
-		doubts = append(doubts, doubt{group, bearingOn(group, changes, budget/2)})
+		doubts = append(doubts, doubt{group, fitting(likeliestFixes(group, changes), budget/2)})
 	}
 	return doubts
+}
+
+// likeliestFixes puts the changes to the findings' own files before all others.
+func likeliestFixes(group []exhibit, changes []view) []view {
+	var own, others []view
+	for _, v := range changes {
+		if slices.ContainsFunc(group, func(x exhibit) bool { return x.view.file == v.file }) {
+			own = append(own, v)
+		} else {
+			others = append(others, v)
+		}
+	}
+	return append(own, byBearing(group, others)...)
 }
 
 func mayFix(v view, e *ledger.Entry) bool { return v.file.Path != e.Path || v.file.Patch != e.Patch }
