@@ -17,6 +17,7 @@ import (
 	"github.com/tiergate/tiergate/app/redistest"
 	"github.com/tiergate/tiergate/app/scenario"
 	"github.com/tiergate/tiergate/app/standin"
+	"github.com/tiergate/tiergate/reviewer/porttest"
 )
 
 func TestScalePacesWritesButNeverKeepsAStaleGreen(t *testing.T) {
@@ -62,7 +63,7 @@ func certificate(t *testing.T) (certFile, keyFile string) {
 func TestScaleWithTLSAndAnACL(t *testing.T) {
 	t.Parallel()
 	cert, key := certificate(t)
-	address := redistest.FreeAddress(t)
+	address := porttest.Reserve(t)
 	_, port, _ := net.SplitHostPort(address)
 	secured := redistest.StartReal(t, append(documentedACL(t), "--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no")...)
 	w := scenario.Start(t, scenario.Options{Redis: secured, Env: []string{"REDIS_URL=rediss://tiergate:PASSWORD@" + address, "REDIS_CA_FILE=" + cert, "TIERGATE_PATROL=1s"}})

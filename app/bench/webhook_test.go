@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"github.com/tiergate/tiergate/app"
-	"github.com/tiergate/tiergate/app/redistest"
 	"github.com/tiergate/tiergate/app/scenario"
 	"github.com/tiergate/tiergate/app/standin"
+	"github.com/tiergate/tiergate/reviewer/porttest"
 )
 
 var (
@@ -127,7 +127,7 @@ import {createNodeMiddleware, Probot} from "probot";
 const [host, port] = process.env.ADDRESS.split(":");
 const probot = new Probot({appId: 1, privateKey: process.env.KEY, secret: process.env.SECRET, baseUrl: process.env.API, logLevel: "fatal"});
 createServer(await createNodeMiddleware(app => app.on("pull_request", async () => {}), {probot, webhooksPath: "/webhook"})).listen(port, host);`
-	address, registered := redistest.FreeAddress(b), w.GitHub.App()
+	address, registered := porttest.Reserve(b), w.GitHub.App()
 	node := exec.CommandContext(b.Context(), "node", "--input-type=module", "--eval", noOp)
 	node.Dir, node.Stderr = *probot, os.Stderr
 	node.Env = append(os.Environ(), "ADDRESS="+address, "KEY="+string(registered.PrivateKey), "SECRET="+registered.WebhookSecret, "API="+w.GitHub.APIURL())

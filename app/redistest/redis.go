@@ -15,10 +15,11 @@ import (
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/tiergate/tiergate/reviewer/porttest"
 	"github.com/tiergate/tiergate/reviewer/tooltest"
 )
 
-// Redis is a server on a free loopback port, which stops when the test ends.
+// Redis is a server on a reserved loopback port, which stops when the test ends.
 type Redis struct {
 	URL    string
 	Client *redis.Client
@@ -36,7 +37,10 @@ func Start(t testing.TB) *Redis {
 	if _, err := exec.LookPath("redis-server"); err == nil || tooltest.Required() {
 		return StartReal(t)
 	}
-	r := &Redis{t: t, embedded: miniredis.RunT(t)}
+	r := &Redis{t: t, embedded: miniredis.NewMiniRedis()}
+	if err := r.embedded.StartAddr(porttest.Reserve(t)); err != nil {
+		t.Fatal(err)
+	}
 	r.connect(r.embedded.Addr())
 	// The embedded server expires keys only when it is told that time has passed.
 	go func() {
@@ -75,7 +79,7 @@ func StartSentinel(t testing.TB, name string, primary *Redis) *Redis {
 func launch(t testing.TB, args []string) *Redis {
 	t.Helper()
 	RequireReal(t)
-	address := FreeAddress(t)
+	address := porttest.Reserve(t)
 	host, port, _ := net.SplitHostPort(address)
 	r := &Redis{t: t, args: append(args, "--bind", host, "--port", port, "--dir", t.TempDir())}
 	r.connect(address)
@@ -86,17 +90,6 @@ func launch(t testing.TB, args []string) *Redis {
 func (r *Redis) connect(address string) {
 	r.URL, r.Client = "redis://"+address, redis.NewClient(&redis.Options{Addr: address, MaxRetries: -1, DialerRetries: 1})
 	r.t.Cleanup(func() { _ = r.Client.Close(); r.Stop() })
-}
-
-// FreeAddress returns a loopback address that nothing listens on.
-func FreeAddress(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 // Stop kills the server.

@@ -15,6 +15,7 @@ import (
 	"github.com/tiergate/tiergate/app/redistest"
 	"github.com/tiergate/tiergate/app/standin"
 	"github.com/tiergate/tiergate/reviewer/model/modeltest"
+	"github.com/tiergate/tiergate/reviewer/porttest"
 	"github.com/tiergate/tiergate/templates"
 )
 
@@ -116,7 +117,7 @@ func (p *Process) Kill() {
 // until GitHub is pointed at it.
 func (w *World) Serve(env ...string) *Process {
 	w.T.Helper()
-	address := redistest.FreeAddress(w.T)
+	address := porttest.Reserve(w.T)
 	p := &Process{URL: "http://" + address, log: filepath.Join(w.T.TempDir(), "log")}
 	log, err := os.Create(p.log)
 	w.Check(err)

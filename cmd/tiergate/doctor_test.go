@@ -12,6 +12,7 @@ import (
 	"github.com/tiergate/tiergate/app/scenario"
 	"github.com/tiergate/tiergate/app/standin"
 	"github.com/tiergate/tiergate/reviewer/model/modeltest"
+	"github.com/tiergate/tiergate/reviewer/porttest"
 	"github.com/tiergate/tiergate/templates"
 )
 
@@ -68,7 +69,7 @@ func TestDoctorTellsWhetherARepositoryIsGated(t *testing.T) {
 	examine(w, nil, 1, map[string]string{"acme/none": "failed not installed", "acme/old": "failed no branch a/b"}, "acme/none", "acme/old@a/b")
 
 	// With nothing failed, what is unknown still does not pass.
-	w.GitHub.SetWebhook("http://" + redistest.FreeAddress(t) + "/webhook")
+	w.GitHub.SetWebhook("http://" + porttest.Reserve(t) + "/webhook")
 	examine(w, nil, 3, map[string]string{"deliveries": "unknown none", "model": "ok structured"}, "acme/hidden")
 	if writes := w.GitHub.Writes(); len(writes) > 0 {
 		t.Errorf("doctor wrote to GitHub: %v", writes)

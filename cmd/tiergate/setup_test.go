@@ -18,6 +18,7 @@ import (
 	"github.com/tiergate/tiergate/app/scenario"
 	"github.com/tiergate/tiergate/app/standin"
 	"github.com/tiergate/tiergate/reviewer/model/modeltest"
+	"github.com/tiergate/tiergate/reviewer/porttest"
 )
 
 // With -artifacts, this test keeps a screenshot of each page.
@@ -29,7 +30,7 @@ func TestFromSetupToAGatedPullRequest(t *testing.T) {
 	w.GitHub, err = standin.Start(standin.Options{Enterprise: true}) // an App with no permissions, until a manifest gives it some
 	w.Check(err)
 	t.Cleanup(func() { _ = w.GitHub.Close() })
-	repo, address := w.Repo(nil), redistest.FreeAddress(t)
+	repo, address := w.Repo(nil), porttest.Reserve(t)
 	home := []string{"XDG_CONFIG_HOME=" + t.TempDir(), "HOME=" + t.TempDir(), "GITHUB_API_URL=" + w.GitHub.APIURL()}
 
 	var next strings.Builder

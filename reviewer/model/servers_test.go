@@ -15,6 +15,7 @@ import (
 
 	"github.com/tiergate/tiergate/reviewer/model"
 	"github.com/tiergate/tiergate/reviewer/model/modeltest"
+	"github.com/tiergate/tiergate/reviewer/porttest"
 	"github.com/tiergate/tiergate/templates"
 )
 
@@ -61,12 +62,7 @@ func tinyModel(t *testing.T, server string) (path, address string) {
 	if out, err := exec.Command("python3", "testdata/tiny_model.py", path).CombinedOutput(); err != nil {
 		t.Fatalf("write the model: %v\n%s", err, out)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return path, listener.Addr().String()
+	return path, porttest.Reserve(t)
 }
 
 func serveUntilCleanup(t *testing.T, server *exec.Cmd, health string) {
