@@ -84,7 +84,7 @@ func TestNamedPlan(t *testing.T) {
 }
 
 // edited reads a change that replaces one file's text.
-func edited(t interface{ Fatal(...any) }, path string, before, after []byte) *Contract {
+func edited(t rapid.TB, path string, before, after []byte) *Contract {
 	f := &git.File{Path: path, Old: git.Side{Path: path, Text: git.Decode(before)}, New: git.Side{Path: path, Text: git.Decode(after)}}
 	f.Edits = git.Compare(f.Old.Lines, f.New.Lines)
 	c, err := Read(context.Background(), Input{Policy: tiers.DefaultPolicy(), Change: &git.Change{Files: []*git.File{f}}, Trusted: &git.Tree{}})
